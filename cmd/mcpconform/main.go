@@ -1,0 +1,49 @@
+// Command mcpconform checks MCP servers for conformance and serves a mock of one.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// exitUsage is the exit code for bad usage or configuration, and for a target that is not there.
+const exitUsage = 2
+
+// exitCode ends the process with that code and no message: the command has already said why.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	err := rootCommand().ExecuteContext(ctx)
+	stop()
+	var code exitCode
+	switch {
+	case errors.As(err, &code):
+		os.Exit(int(code))
+	case err != nil:
+		fmt.Fprintln(os.Stderr, "mcpconform:", err)
+		os.Exit(exitUsage)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "mcpconform",
+		Short: "Conformance suite and mock server for MCP servers",
+		Long: "mcpconform checks and mocks servers of the REST Model Control Protocol\n" +
+			"and of the JSON-RPC Model Context Protocol.",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(slices.Concat(checkCommands(), mockCommands(), reportCommands(), schemaCommands(), versionCommands())...)
+	return root
+}

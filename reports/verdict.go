@@ -1,0 +1,98 @@
+package reports
+
+// Verdict is the outcome of a whole run.
+type Verdict string
+
+const (
+	// Pass means every check that applies ran and none failed.
+	Pass Verdict = "pass"
+	// Partial means nothing new failed in a run that the user narrowed or baselined.
+	Partial Verdict = "partial"
+	// Fail means a check failed, or the baseline is out of date.
+	Fail Verdict = "fail"
+	// Incomplete means nothing failed, but wanted checks could not run or state was left changed.
+	Incomplete Verdict = "incomplete"
+)
+
+// ExitCode is the process exit code for the verdict.
+func (v Verdict) ExitCode() int {
+	switch v {
+	case Pass, Partial:
+		return 0
+	case Incomplete:
+		return 3
+	default:
+		return 1
+	}
+}
+
+// Summary counts checks by status, and what the run sent.
+type Summary struct {
+	Passed        int `json:"passed"`
+	Failed        int `json:"failed"`
+	Warned        int `json:"warned"`
+	NotApplicable int `json:"notApplicable"`
+	Excluded      int `json:"excluded"`
+	NotRun        int `json:"notRun"`
+	// Baselined counts the failed and warned checks that the baseline knows.
+	Baselined      int `json:"baselined"`
+	Requests       int `json:"requests"`
+	InferenceCalls int `json:"inferenceCalls"`
+}
+
+// Conclude sets Summary and Verdict from the rest of the report.
+func (r *Report) Conclude() {
+	r.Summary = r.count()
+	r.Verdict = r.decide()
+}
+
+func (r *Report) count() Summary {
+	s := Summary{Requests: len(r.Exchanges)}
+	byStatus := map[Status]int{}
+	for i := range r.Checks {
+		byStatus[r.Checks[i].Status]++
+		if r.Checks[i].Baselined {
+			s.Baselined++
+		}
+	}
+	s.Passed, s.Failed, s.Warned = byStatus[Passed], byStatus[Failed], byStatus[Warned]
+	s.NotApplicable, s.Excluded, s.NotRun = byStatus[NotApplicable], byStatus[Excluded], byStatus[NotRun]
+	for i := range r.Exchanges {
+		if r.Exchanges[i].Inference {
+			s.InferenceCalls++
+		}
+	}
+	return s
+}
+
+func (r *Report) decide() Verdict {
+	known := map[string]bool{}
+	for i := range r.Checks {
+		known[r.Checks[i].ID] = r.Checks[i].Baselined
+	}
+	failed := len(r.StaleBaseline) > 0
+	incomplete := r.Stopped != "" || len(r.Leftovers) > 0
+	narrowed := false
+	for i := range r.Checks {
+		c := &r.Checks[i]
+		switch {
+		// A known failure also accounts for the checks that it blocks.
+		case c.Status == Excluded, c.Status == Failed && c.Baselined, c.Status == NotRun && known[c.BlockedBy]:
+			narrowed = true
+		case c.Status == Failed:
+			failed = true
+		case c.Status == NotRun:
+			incomplete = true
+		}
+	}
+	switch {
+	case failed:
+		return Fail
+	case incomplete:
+		return Incomplete
+	case narrowed:
+		return Partial
+	default:
+		return Pass
+	}
+}
