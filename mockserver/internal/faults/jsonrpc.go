@@ -1,0 +1,3 @@
+package faults
+
+func contextFaults() []Fault { return nil }
