@@ -1,0 +1,155 @@
+// Package process runs a user's shell command and stops everything that it started.
+package process
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"time"
+)
+
+const (
+	pollInterval = 10 * time.Millisecond
+	// killLimit is how long killed processes get to disappear.
+	killLimit = 5 * time.Second
+	// drainLimit is how long the log is awaited, since a surviving child may hold it open.
+	drainLimit = 200 * time.Millisecond
+)
+
+// Process is a running shell command and its descendants. It does not receive
+// the terminal's Ctrl-C, so the caller can finish with it before calling Stop.
+type Process struct {
+	// Stdin and Stdout are set by StartPiped. Both support deadlines on Unix.
+	Stdin, Stdout *os.File
+
+	cmd     *exec.Cmd
+	tree    *tree
+	log     tail
+	logPipe *os.File
+	drained chan struct{}
+	exited  chan struct{}
+	stop    sync.Once
+	stopErr error
+}
+
+// Start runs command with no input. Log holds the end of its stdout and stderr.
+func Start(command string) (*Process, error) {
+	return start(command, nil, nil)
+}
+
+// StartPiped runs command with pipes to its stdin and stdout. Log holds the end of its stderr.
+func StartPiped(command string) (*Process, error) {
+	childIn, stdin, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer closeAll(childIn)
+	stdout, childOut, err := os.Pipe()
+	if err != nil {
+		closeAll(stdin)
+		return nil, err
+	}
+	defer closeAll(childOut)
+	p, err := start(command, childIn, childOut)
+	if err != nil {
+		closeAll(stdin, stdout)
+		return nil, err
+	}
+	p.Stdin, p.Stdout = stdin, stdout
+	return p, nil
+}
+
+func start(command string, stdin io.Reader, stdout io.Writer) (*Process, error) {
+	// With pipes of our own, Wait returns when the shell ends, whoever still holds them.
+	logPipe, childLog, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer closeAll(childLog)
+	if stdout == nil {
+		stdout = childLog
+	}
+	p := &Process{cmd: shell(command), logPipe: logPipe, drained: make(chan struct{}), exited: make(chan struct{})}
+	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = stdin, stdout, childLog
+	if p.tree, err = startTree(p.cmd); err != nil {
+		closeAll(logPipe)
+		return nil, fmt.Errorf("cannot start the command: %w", err)
+	}
+	go func() {
+		_, _ = io.Copy(&p.log, logPipe)
+		close(p.drained)
+	}()
+	go func() {
+		_ = p.cmd.Wait() // ProcessState keeps the outcome.
+		p.awaitLog()
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+func (p *Process) awaitLog() {
+	select {
+	case <-p.drained:
+	case <-time.After(drainLimit):
+	}
+}
+
+// Exited is closed once the shell has ended. What it started in the background may live on.
+func (p *Process) Exited() <-chan struct{} { return p.exited }
+
+// State is how the shell ended, or nil while it runs.
+func (p *Process) State() *os.ProcessState {
+	select {
+	case <-p.exited:
+		return p.cmd.ProcessState
+	default:
+		return nil
+	}
+}
+
+// Log is the last of the command's output, in whole lines. It is raw: neither redacted nor escaped.
+func (p *Process) Log() string { return p.log.String() }
+
+// Stop asks the whole tree to end, kills what is left after grace, and closes
+// the pipes. It may be called more than once, and after the shell has ended.
+func (p *Process) Stop(grace time.Duration) error {
+	p.stop.Do(func() {
+		closeAll(p.Stdin)
+		p.tree.terminate()
+		if waitWhile(p.tree.alive, grace) && waitWhile(p.killSurvivors, killLimit) {
+			p.stopErr = errors.New("some processes that the command started could not be stopped")
+		} else {
+			<-p.exited
+			p.awaitLog()
+		}
+		p.tree.release()
+		closeAll(p.Stdout, p.logPipe)
+	})
+	return p.stopErr
+}
+
+func (p *Process) killSurvivors() bool {
+	p.tree.kill()
+	return p.tree.alive()
+}
+
+// waitWhile polls condition until it is false, and reports whether it outlasted limit.
+func waitWhile(condition func() bool, limit time.Duration) bool {
+	deadline := time.Now().Add(limit)
+	for condition() {
+		if time.Now().After(deadline) {
+			return true
+		}
+		time.Sleep(pollInterval)
+	}
+	return false
+}
+
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close() // A nil or closed file only returns an error.
+	}
+}

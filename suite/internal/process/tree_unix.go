@@ -1,0 +1,78 @@
+//go:build unix
+
+package process
+
+import (
+	"crypto/rand"
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+// tree finds a command's processes by session, by descent, and by a variable
+// that they inherit. A process group alone misses children that detach.
+type tree struct {
+	leader int
+	mark   string
+	// known keeps the processes seen so far, since descent is lost when a parent ends.
+	known map[identity]bool
+}
+
+// identity tells a process from a later one with the same pid.
+type identity struct {
+	pid     int
+	started string
+}
+
+// entry is one live process.
+type entry struct {
+	identity
+	parent, session int
+	marked          bool
+}
+
+func shell(command string) *exec.Cmd { return exec.Command("/bin/sh", "-c", command) }
+
+func startTree(cmd *exec.Cmd) (*tree, error) {
+	mark := "MCPCONFORM_TREE_" + rand.Text() + "=1"
+	cmd.Env = append(os.Environ(), mark)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	return &tree{leader: cmd.Process.Pid, mark: mark, known: map[identity]bool{}}, nil
+}
+
+// members lists what to signal.
+func (t *tree) members() []int {
+	entries, err := listProcesses(t.mark)
+	if err != nil {
+		if syscall.Kill(-t.leader, 0) != nil {
+			return nil
+		}
+		return []int{-t.leader}
+	}
+	var pids []int
+	found := map[int]bool{}
+	for grew := true; grew; {
+		grew = false
+		for _, e := range entries {
+			if !found[e.pid] && (e.session == t.leader || e.marked || found[e.parent] || t.known[e.identity]) {
+				found[e.pid], t.known[e.identity], grew = true, true, true
+				pids = append(pids, e.pid)
+			}
+		}
+	}
+	return pids
+}
+
+func (t *tree) signal(signal syscall.Signal) {
+	for _, pid := range t.members() {
+		_ = syscall.Kill(pid, signal) // It may have just ended; alive has the last word.
+	}
+}
+
+func (t *tree) terminate()  { t.signal(syscall.SIGTERM) }
+func (t *tree) kill()       { t.signal(syscall.SIGKILL) }
+func (t *tree) alive() bool { return len(t.members()) > 0 }
+func (t *tree) release()    {}
