@@ -1,0 +1,132 @@
+package backend
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+)
+
+const (
+	sentenceTime = 3 * time.Second
+	// mostSentences bounds the transcript of a file that claims to last for days.
+	mostSentences = 5000
+	wordsPerCue   = 12
+)
+
+// SpeechRequest asks for the transcript of a recording that Listen has read.
+type SpeechRequest struct {
+	Seed            uint64
+	Model, Language string
+	// Temperature runs from 0 to 1. At 0, Seed has no effect.
+	Temperature float64
+	Audio       Audio
+}
+
+// Transcript is a speech model's answer.
+type Transcript struct {
+	Text, Language string
+	Duration       time.Duration
+	// Cues follow each other without a gap, from the start of the recording to its end.
+	Cues []Cue
+}
+
+// Cue is a stretch of a transcript, on one line.
+type Cue struct {
+	Start, End time.Duration
+	Text       string
+}
+
+// Transcribe makes up dictation as long as the recording.
+func (Fake) Transcribe(request SpeechRequest) Transcript {
+	input := random(0).withText(request.Model).with(uint64(request.Audio.checksum))
+	choices := newSampler(input, request.Seed, request.Temperature, DefaultTopP)
+	first := choices.choose(len(dictation))
+	var text []byte
+	for i := range int(min((request.Audio.Duration+sentenceTime-1)/sentenceTime, mostSentences)) {
+		if i > 0 {
+			text = append(text, ' ')
+		}
+		text = choices.appendSentence(text, dictation[(first+i)%len(dictation)], "")
+	}
+	return ScriptedTranscript(request, string(text))
+}
+
+// ScriptedTranscript spreads a given text over the recording.
+func ScriptedTranscript(request SpeechRequest, text string) Transcript {
+	lines := cueLines(text)
+	total := int64(0)
+	for _, line := range lines {
+		total += int64(len(line))
+	}
+	transcript := Transcript{Text: text, Language: cmp.Or(request.Language, "en"), Duration: request.Audio.Duration}
+	// Each cue gets a millisecond, and a share of the rest by its length.
+	spare := max(transcript.Duration.Milliseconds()-int64(len(lines)), 0)
+	var start time.Duration
+	var spoken int64
+	for i, line := range lines {
+		spoken += int64(len(line))
+		end := time.Duration(int64(i+1)+spare*spoken/total) * time.Millisecond
+		transcript.Cues = append(transcript.Cues, Cue{start, end, line})
+		start = end
+	}
+	return transcript
+}
+
+// cueLines breaks text after each sentence, and inside a long one.
+func cueLines(text string) []string {
+	var lines []string
+	words := strings.Fields(text)
+	start := 0
+	for i, word := range words {
+		if i == len(words)-1 || i-start == wordsPerCue-1 || strings.ContainsAny(word[len(word)-1:], ".!?") {
+			lines = append(lines, strings.Join(words[start:i+1], " "))
+			start = i + 1
+		}
+	}
+	return lines
+}
+
+// SRT is the transcript as SubRip subtitles.
+func (t Transcript) SRT() string {
+	var out strings.Builder
+	for i, cue := range t.Cues {
+		// SubRip has no escapes, and an arrow would be read as a line of times.
+		fmt.Fprintf(&out, "%d\n%s --> %s\n%s\n\n", i+1, clock(cue.Start, ','), clock(cue.End, ','),
+			strings.ReplaceAll(cue.Text, "-->", "→"))
+	}
+	return out.String()
+}
+
+// VTT is the transcript as WebVTT subtitles.
+func (t Transcript) VTT() string {
+	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	var out strings.Builder
+	out.WriteString("WEBVTT\n\n")
+	for _, cue := range t.Cues {
+		fmt.Fprintf(&out, "%s --> %s\n%s\n\n", clock(cue.Start, '.'), clock(cue.End, '.'), escape.Replace(cue.Text))
+	}
+	return out.String()
+}
+
+func clock(at time.Duration, decimalMark rune) string {
+	ms := at.Milliseconds()
+	return fmt.Sprintf("%02d:%02d:%02d%c%03d", ms/3_600_000, ms/60_000%60, ms/1000%60, decimalMark, ms%1000)
+}
+
+// Segment is a cue as verbose_json spells it, with times in seconds.
+type Segment struct {
+	ID    int     `json:"id"`
+	Start float64 `json:"start"`
+	End   float64 `json:"end"`
+	Text  string  `json:"text"`
+}
+
+// Segments returns the cues for verbose_json. It is never nil.
+func (t Transcript) Segments() []Segment {
+	segments := make([]Segment, len(t.Cues))
+	for i, cue := range t.Cues {
+		segments[i] = Segment{i, float64(cue.Start.Milliseconds()) / 1000, float64(cue.End.Milliseconds()) / 1000, cue.Text}
+	}
+	return segments
+}
