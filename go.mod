@@ -3,6 +3,7 @@ module github.com/mcpconform/mcpconform
 go 1.26.7
 
 require (
+	github.com/klauspost/compress v1.21.0
 	github.com/onsi/gomega v1.47.6
 	github.com/spf13/cobra v1.10.2
 	golang.org/x/sys v0.51.0
