@@ -1,0 +1,170 @@
+package schemas
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+)
+
+// converter turns a syntax tree into the values that Decode gives, reading each scalar as its schema asks.
+type converter struct {
+	source *Source
+	size   int // of the file with its aliases written out, roughly in bytes
+}
+
+// convert takes every node that may describe the value; with none, the value is free-form.
+func (c *converter) convert(tree *yaml.Node, nodes []*node, depth int) (any, *place, error) {
+	at := &place{line: tree.Line}
+	if depth > maxDepth {
+		return nil, nil, c.source.errorAt(at.line, "values are nested more than %d deep, or an alias contains itself", maxDepth)
+	}
+	const sizeOfValue = 64
+	if c.size += sizeOfValue + len(tree.Value); c.size > 4*MaxFileSize {
+		return nil, nil, c.source.errorAt(at.line, "the file holds too many values once its aliases are written out; make it smaller")
+	}
+	switch tree.Kind {
+	case yaml.AliasNode:
+		return c.convert(tree.Alias, nodes, depth+1)
+	case yaml.MappingNode:
+		members, err := c.mapping(tree, nodes, at, depth)
+		return members, at, err
+	case yaml.SequenceNode:
+		items, err := c.sequence(tree, nodes, at, depth)
+		return items, at, err
+	default:
+		value, err := c.scalar(tree, nodes)
+		return value, at, err
+	}
+}
+
+func (c *converter) sequence(tree *yaml.Node, nodes []*node, at *place, depth int) (items []any, err error) {
+	itemNodes := inside(nodes, func(n *node) []*node { return []*node{n.items} })
+	items, at.inside = make([]any, len(tree.Content)), make(map[string]*place, len(tree.Content))
+	for i, item := range tree.Content {
+		if items[i], at.inside[strconv.Itoa(i)], err = c.convert(item, itemNodes, depth+1); err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
+}
+
+func (c *converter) mapping(tree *yaml.Node, nodes []*node, at *place, depth int) (map[string]any, error) {
+	members := map[string]any{}
+	at.inside = map[string]*place{}
+	var merged []*yaml.Node
+	for pair := range slices.Chunk(tree.Content, 2) {
+		key, name := pair[0], pair[0].Value
+		c.size += len(name)
+		switch earlier := at.inside[name]; {
+		case key.Kind != yaml.ScalarNode:
+			return nil, c.source.errorAt(key.Line, "a key must be plain text; quote text that starts with {, [ or *")
+		case earlier != nil:
+			return nil, c.source.errorAt(key.Line, "the key %s is already on line %d; keep one of them", quote(name), earlier.line)
+		case key.Tag == "!!merge" && pair[1].Kind == yaml.SequenceNode:
+			merged = append(merged, pair[1].Content...)
+			continue
+		case key.Tag == "!!merge":
+			merged = append(merged, pair[1])
+			continue
+		}
+		memberNodes := inside(nodes, func(n *node) []*node { return n.member(name) })
+		value, memberAt, err := c.convert(pair[1], memberNodes, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		memberAt.line, at.inside[name] = key.Line, memberAt
+		if value != nil || admitted(memberNodes, "null") {
+			members[name] = value
+		}
+	}
+	for _, base := range merged {
+		value, baseAt, err := c.convert(base, nodes, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		if typeOf(value) != "object" {
+			return nil, c.source.errorAt(base.Line, "<< merges keys, so it needs an object, not %s", Describe(value))
+		}
+		for name, member := range asObject(value) {
+			if at.inside[name] == nil {
+				members[name], at.inside[name] = member, baseAt.inside[name]
+			}
+		}
+	}
+	return members, nil
+}
+
+func (c *converter) scalar(tree *yaml.Node, nodes []*node) (any, error) {
+	var value any = tree.Value
+	switch tag := tree.ShortTag(); tag {
+	case "!!null":
+		return nil, nil
+	case "!!bool":
+		value = strings.EqualFold(tree.Value, "true")
+	case "!!int", "!!float":
+		value = number(tree)
+	case "!!str", "!!timestamp", "!!merge":
+		var truth bool
+		if tree.Style == 0 && !admitted(nodes, "string") && admitted(nodes, "boolean") && tree.Decode(&truth) == nil {
+			return truth, nil
+		}
+	default:
+		return nil, c.source.errorAt(tree.Line, "the tag %s is not supported; quote text that starts with !", quote(tag))
+	}
+	if !admitted(nodes, typeOf(value)) && admitted(nodes, "string") {
+		return tree.Value, nil
+	}
+	return value, nil
+}
+
+// number writes a YAML number as JSON does, and a whole number without a fraction or exponent so that it fits an
+// int. What JSON has no number for (.inf) and what only looks like one (007) stays text.
+func number(tree *yaml.Node) any {
+	text := tree.Value
+	isJSON := jsontext.Value(text).IsValid()
+	if isJSON && !strings.ContainsAny(text, ".eE") {
+		return json.Number(text)
+	}
+	digits := strings.TrimLeft(text, "+-")
+	padded := len(digits) > 1 && digits[0] == '0' && digits[1] >= '0' && digits[1] <= '9'
+	var value float64
+	if padded || tree.Decode(&value) != nil || math.IsInf(value, 0) || math.IsNaN(value) {
+		return text
+	}
+	if isJSON && (value != math.Trunc(value) || math.Abs(value) > 1<<53) {
+		return json.Number(text)
+	}
+	return json.Number(strconv.FormatFloat(value, 'f', -1, 64))
+}
+
+func admitted(nodes []*node, jsonType string) bool {
+	return nodes == nil || slices.ContainsFunc(nodes, func(n *node) bool { return n.admits(jsonType) })
+}
+
+// inside collects what pick finds in the nodes and in every branch of theirs.
+func inside(nodes []*node, pick func(*node) []*node) []*node {
+	var found []*node
+	for _, n := range nodes {
+		for _, picked := range pick(n) {
+			if picked != nil {
+				found = append(found, picked)
+			}
+		}
+		found = append(found, inside(slices.Concat(n.allOf, n.anyOf, n.oneOf), pick)...)
+	}
+	return found
+}
+
+// marshal writes a decoded value as JSON.
+func marshal(value any) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	return must(out.Bytes, encoder.Encode(value))()
+}

@@ -1,0 +1,180 @@
+package schemas
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+const (
+	maxDepth  = 200
+	maxValues = 1_500_000
+	// An object takes about ten times the memory of any other value, so objects have a limit of their own.
+	maxObjects    = 300_000
+	maxDuplicates = 20
+)
+
+// ErrLimit is wrapped by the error for a document that may be valid, but is too deep or has too many values to read.
+var ErrLimit = errors.New("beyond the limits of mcpconform")
+
+// Document is a decoded JSON text.
+type Document struct {
+	// Value is made of map[string]any, []any, string, bool, nil and json.Number.
+	Value any
+	// Duplicates has the JSON Pointers of the first 20 repeated keys. The last value of each is kept.
+	Duplicates []string
+}
+
+// syntaxError says why a text is not JSON, and where.
+type syntaxError struct {
+	offset int
+	cause  string
+}
+
+func (e *syntaxError) Error() string { return fmt.Sprintf("%s at byte %d", e.cause, e.offset) }
+
+// Decode reads exactly one JSON value, in valid UTF-8 with no byte order mark.
+// An error names the cause and its byte offset.
+func Decode(data []byte) (Document, error) {
+	if bytes.HasPrefix(data, []byte("\uFEFF")) {
+		return Document{}, &syntaxError{0, "a byte order mark (BOM), which JSON forbids,"}
+	}
+	if !utf8.Valid(data) {
+		return Document{}, &syntaxError{validPrefix(data), "invalid UTF-8"}
+	}
+	d := decoders.Get().(*decoder)
+	defer d.release()
+	d.reset(data)
+	value, err := d.value()
+	if err != nil {
+		return Document{}, explain(err, data)
+	}
+	if rest := bytes.TrimLeft(data[d.tokens.InputOffset():], jsonSpace); len(rest) > 0 {
+		return Document{}, &syntaxError{len(data) - len(rest), fmt.Sprintf("trailing text %s after the JSON value", quote(rest))}
+	}
+	return Document{Value: value, Duplicates: d.duplicates}, nil
+}
+
+const jsonSpace = " \t\r\n"
+
+func validPrefix(data []byte) int {
+	offset := 0
+	for {
+		r, size := utf8.DecodeRune(data[offset:])
+		if r == utf8.RuneError && size <= 1 {
+			return offset
+		}
+		offset += size
+	}
+}
+
+func explain(err error, data []byte) error {
+	var syntax *jsontext.SyntacticError
+	switch {
+	case errors.Is(err, io.EOF):
+		return &syntaxError{len(data), "no JSON value: the text is empty and ends"}
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return &syntaxError{len(data), "the JSON value is cut short"}
+	case !errors.As(err, &syntax):
+		return err
+	}
+	offset := min(int(syntax.ByteOffset), len(data))
+	rest := data[offset:]
+	for _, word := range []string{"NaN", "Infinity", "undefined"} {
+		if bytes.HasPrefix(bytes.TrimPrefix(rest, []byte("-")), []byte(word)) {
+			return &syntaxError{offset, word + ", which JSON does not have,"}
+		}
+	}
+	return &syntaxError{offset, fmt.Sprintf("%v, near %s", syntax.Err, quote(rest))}
+}
+
+type decoder struct {
+	input           bytes.Buffer
+	tokens          jsontext.Decoder
+	values, objects int
+	duplicates      []string
+}
+
+var decoders = sync.Pool{New: func() any { return new(decoder) }}
+
+func (d *decoder) reset(data []byte) {
+	d.input = *bytes.NewBuffer(data) // jsontext reads a bytes.Buffer in place
+	d.values, d.objects, d.duplicates = 0, 0, nil
+	// The bytes are known to be UTF-8, so all that AllowInvalidUTF8 admits is the escape of a lone surrogate.
+	d.tokens.Reset(&d.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
+func (d *decoder) release() {
+	d.reset(nil)
+	decoders.Put(d)
+}
+
+func (d *decoder) value() (any, error) {
+	token, err := d.tokens.ReadToken()
+	if err != nil {
+		return nil, err
+	}
+	if d.values++; d.values > maxValues {
+		return nil, d.limit(maxValues, "values")
+	}
+	if d.tokens.StackDepth() > maxDepth {
+		return nil, d.limit(maxDepth, "levels of nesting")
+	}
+	switch token.Kind() {
+	case '{':
+		return d.object()
+	case '[':
+		return d.array()
+	case '"':
+		return token.String(), nil
+	case '0':
+		return json.Number(token.String()), nil
+	case 't', 'f':
+		return token.Bool(), nil
+	default:
+		return nil, nil
+	}
+}
+
+func (d *decoder) object() (any, error) {
+	if d.objects++; d.objects > maxObjects {
+		return nil, d.limit(maxObjects, "objects")
+	}
+	members := map[string]any{}
+	for {
+		token, err := d.tokens.ReadToken()
+		if err != nil || token.Kind() == '}' {
+			return members, err
+		}
+		name, before := token.String(), len(members)
+		if members[name], err = d.value(); err != nil {
+			return nil, err
+		}
+		if len(members) == before && len(d.duplicates) < maxDuplicates {
+			d.duplicates = append(d.duplicates, string(d.tokens.StackPointer()))
+		}
+	}
+}
+
+func (d *decoder) array() (any, error) {
+	items := []any{}
+	for d.tokens.PeekKind() != ']' {
+		item, err := d.value()
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	_, err := d.tokens.ReadToken()
+	return items, err
+}
+
+func (d *decoder) limit(most int, what string) error {
+	return fmt.Errorf("more than %d %s at byte %d: %w", most, what, d.tokens.InputOffset(), ErrLimit)
+}

@@ -1,0 +1,120 @@
+package schemas
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+)
+
+// parse returns the syntax tree of a file, or nil if it has no content.
+func (s *Source) parse(text []byte) (*yaml.Node, error) {
+	lineAt := func(offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
+	if !utf8.Valid(text) {
+		return nil, s.errorAt(lineAt(validPrefix(text)), "the text is not UTF-8; save the file as UTF-8")
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, nil
+	}
+	// JSON is not left to the YAML parser, which refuses some of it (tabs, surrogate pairs) and misreads // comments.
+	_, err := Decode(text)
+	var syntax *syntaxError
+	switch {
+	case err == nil:
+		t := jsonTree{text: text, line: 1, tokens: jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
+		return t.next(), nil
+	case !errors.As(err, &syntax):
+		return nil, s.errorAt(1, "%w", err)
+	case strings.EqualFold(filepath.Ext(s.name), ".json"):
+		return nil, s.errorAt(lineAt(syntax.offset), "not valid JSON: %s%s", strings.TrimSuffix(syntax.cause, ","), jsonHint(text[syntax.offset:]))
+	}
+	isForbidden := func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\r\n\u0085", r) }
+	if offset := bytes.IndexFunc(text, isForbidden); offset >= 0 {
+		r, _ := utf8.DecodeRune(text[offset:])
+		return nil, s.errorAt(lineAt(offset), "the control character %U is not allowed; remove it, and save the file as UTF-8", r)
+	}
+	return s.parseYAML(text)
+}
+
+func jsonHint(rest []byte) string {
+	switch {
+	case bytes.HasPrefix(rest, []byte("/")), bytes.HasPrefix(rest, []byte("#")):
+		return "; JSON has no comments, but a .yaml file may"
+	case bytes.HasPrefix(rest, []byte(",")):
+		return "; remove the comma"
+	}
+	return ""
+}
+
+func (s *Source) parseYAML(text []byte) (*yaml.Node, error) {
+	var content *yaml.Node
+	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		switch err := documents.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return content, nil
+		case err != nil:
+			return nil, s.yamlError(err, text)
+		case document.Content[0].ShortTag() == "!!null":
+		case content != nil:
+			return nil, s.errorAt(document.Line, "a second YAML document starts here; remove the --- line and merge the two")
+		default:
+			content = document.Content[0]
+		}
+	}
+}
+
+func (s *Source) yamlError(err error, text []byte) error {
+	line, cause := 1, strings.TrimPrefix(err.Error(), "yaml: ")
+	if _, err := fmt.Sscanf(cause, "line %d:", &line); err == nil {
+		_, cause, _ = strings.Cut(cause, ": ")
+	}
+	number := 0
+	for content := range bytes.Lines(text) {
+		if number++; number >= line && number <= line+1 && bytes.HasPrefix(bytes.TrimLeft(content, " "), []byte("\t")) {
+			return s.errorAt(number, "the line is indented with a tab, which YAML forbids; use spaces")
+		}
+	}
+	return s.errorAt(line, "not valid YAML: %s; check the indentation, and quote text that has \": \" or starts with punctuation", cause)
+}
+
+// jsonTree gives valid JSON the syntax tree that YAML has, so that the rest of loading is written once.
+type jsonTree struct {
+	text         []byte
+	tokens       *jsontext.Decoder
+	line, offset int
+}
+
+// next returns the next value, or nil at the end of an object or array.
+func (t *jsonTree) next() *yaml.Node {
+	token := must(t.tokens.ReadToken())
+	end := int(t.tokens.InputOffset())
+	t.line += bytes.Count(t.text[t.offset:end], []byte("\n"))
+	t.offset = end
+	n := &yaml.Node{Kind: yaml.ScalarNode, Line: t.line}
+	switch token.Kind() {
+	case '}', ']':
+		return nil
+	case '{':
+		n.Kind = yaml.MappingNode
+	case '[':
+		n.Kind = yaml.SequenceNode
+	case '"':
+		n.Style, n.Value = yaml.DoubleQuotedStyle, token.String()
+		return n
+	default:
+		n.Value = token.String()
+		return n
+	}
+	for child := t.next(); child != nil; child = t.next() {
+		n.Content = append(n.Content, child)
+	}
+	return n
+}

@@ -1,0 +1,84 @@
+// Package schemas describes the REST Model Control Protocol: its endpoints and the JSON Schema of every
+// request and response. It also holds the strict JSON decoder, the validator and the loader of user files
+// that the suite and the mock server share.
+//
+// Schemas are draft-07, with references only inside their own file, and these extensions:
+//
+//	x-should    a schema for the same value that holds only at the Should level
+//	x-format    "iso8601" or "iso8601-offset", checked without gojsonschema's global format registry
+//	x-expected  the words for what is expected, where those made from the keywords would not help
+package schemas
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+)
+
+//go:embed json/*.json
+var files embed.FS
+
+// Schema is a JSON Schema that compiles on first use. It is safe for concurrent use.
+type Schema struct {
+	name string
+	raw  func() []byte
+	root func() *node
+}
+
+// Compile returns the schema that raw holds. It is for schemas embedded in a program, never a target's:
+// the first use panics if raw is not a valid schema.
+func Compile(raw []byte) *Schema {
+	return newSchema("", func() []byte { return raw })
+}
+
+func newSchema(name string, raw func() []byte) *Schema {
+	s := &Schema{name: name, raw: raw}
+	s.root = sync.OnceValue(func() *node { return compile(s.document()) })
+	return s
+}
+
+// Name is the name under which Named finds the schema. It is empty for a schema from Compile.
+func (s *Schema) Name() string { return s.name }
+
+// document returns a fresh copy of the schema's JSON.
+func (s *Schema) document() map[string]any {
+	doc := must(Decode(s.raw()))
+	if len(doc.Duplicates) > 0 {
+		panic(fmt.Sprintf("schemas: duplicate keys in a schema: %q", doc.Duplicates))
+	}
+	return doc.Value.(map[string]any)
+}
+
+var builtIn = sync.OnceValue(func() map[string]*Schema {
+	all := map[string]*Schema{}
+	for _, file := range must(fs.ReadDir(files, "json")) {
+		name := strings.TrimSuffix(file.Name(), ".json")
+		all[name] = newSchema(name, func() []byte { return must(files.ReadFile("json/" + file.Name())) })
+	}
+	return all
+})
+
+// Names lists the protocol's schemas in alphabetical order.
+func Names() []string { return slices.Sorted(maps.Keys(builtIn())) }
+
+// Named returns one of the protocol's schemas, such as "error" or "text-request".
+// It panics on a name that Names does not list.
+func Named(name string) *Schema {
+	schema, ok := builtIn()[name]
+	if !ok {
+		panic(fmt.Sprintf("schemas: no schema is named %q", name))
+	}
+	return schema
+}
+
+// must is for operations on embedded schemas, where an error is a mistake in the program.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(fmt.Errorf("schemas: %w", err))
+	}
+	return value
+}
