@@ -45,7 +45,10 @@ func Listen(file io.Reader) (Audio, error) {
 		err = fmt.Errorf("%w: it looks like %s; send WAV, WebM, Ogg, MP4, M4A, MP3, FLAC, AAC or AIFF",
 			ErrNotAudio, http.DetectContentType(head))
 	}
-	return Audio{duration, checksum.Sum32()}, err
+	if err != nil {
+		return Audio{}, err
+	}
+	return Audio{duration, checksum.Sum32()}, nil
 }
 
 // typicalByteRate knows a format by its first bytes. It returns 0 for what is not audio.

@@ -41,5 +41,8 @@ func (Fake) Paint(ctx context.Context, request ImageRequest) (Picture, error) {
 	source := random(0).with(request.Seed).withText(request.Model).withText(request.Prompt).with(uint64(request.Sample))
 	seed := uint32(source.next() >> 32)
 	encoded, err := encodePNG(ctx, request.Width, request.Height, newScene(random(seed), request).paintRow)
-	return Picture{encoded, seed}, err
+	if err != nil {
+		return Picture{}, err
+	}
+	return Picture{encoded, seed}, nil
 }

@@ -29,7 +29,7 @@ var advice = genre{
 	opening: sentence{
 		{"The short answer on", "My first thought on", "The usual advice on", "A good rule for", "One way to look at", "The key to"},
 		nil,
-		{" is to start small", " is to begin with an example", " is to ask what it is for", " is to find the simplest case", " is to learn the basics first"},
+		{" is to start small", " is to begin with an example", " is to ask what it is for", " is to find the simplest case", " is to learn the basics"},
 		{" and build from there.", " and let the details follow.", " before anything else.", " and take it step by step.", " and stay curious."},
 	},
 	middle: []sentence{{

@@ -34,6 +34,10 @@ func readPrompt(prompt string) brief {
 			long, runWords = true, 0
 		case filler:
 			runWords = 0
+		case link:
+			if runWords > 0 && prompt[runEnd:word.start] == " " {
+				runEnd = word.start + len(word.text)
+			}
 		case meaning:
 			if runWords == 0 || runWords == topicWords || prompt[runEnd:word.start] != " " {
 				runStart, runWords = word.start, 0
@@ -98,6 +102,7 @@ type role int
 const (
 	meaning role = iota
 	filler
+	link
 	wantsStory
 	wantsLength
 )
@@ -112,13 +117,15 @@ func (w word) role() role {
 		lower[i] = w.text[i] | 0x20
 	}
 	switch string(lower[:len(w.text)]) {
+	case "of":
+		return link
 	case "story", "stories", "tale", "fable", "poem":
 		return wantsStory
 	case "long", "lengthy", "essay", "detail", "detailed":
 		return wantsLength
 	case "a", "about", "am", "an", "and", "any", "are", "as", "at", "be", "but", "by", "can", "could", "describe",
 		"did", "do", "does", "doing", "explain", "for", "from", "give", "has", "have", "hello", "help", "hey", "hi",
-		"how", "i", "i'm", "if", "in", "is", "it", "it's", "me", "my", "of", "on", "or", "please", "say", "short",
+		"how", "i", "i'm", "if", "in", "is", "it", "it's", "me", "my", "on", "or", "please", "say", "short",
 		"should", "show", "so", "some", "tell", "thank", "thanks", "that", "the", "there", "this", "to", "today", "us",
 		"was", "we", "were", "what", "what's", "when", "where", "which", "who", "why", "will", "with", "would",
 		"write", "you", "your":
