@@ -12,19 +12,20 @@ import (
 // format is a value of the x-format keyword.
 type format struct {
 	expected string
+	pattern  string // as much of the rule as plain draft-07 can say
 	matches  func(string) bool
 }
 
 func formatNamed(name string) *format {
 	switch name {
 	case "iso8601":
-		return &format{"an ISO 8601 date and time, such as 2025-05-12T14:30:00Z", func(text string) bool {
+		return &format{"an ISO 8601 date and time, such as 2025-05-12T14:30:00Z", withoutGroupNames(timestampPattern), func(text string) bool {
 			valid, _ := parseTimestamp(text)
 			return valid
 		}}
 	case "iso8601-offset":
 		// Text that is no timestamp at all is the finding of "iso8601" alone.
-		return &format{"a date and time with an offset, such as Z or +02:00", func(text string) bool {
+		return &format{"a date and time with an offset, such as Z or +02:00", `[Tt ].*` + offsetPattern + `$`, func(text string) bool {
 			valid, hasOffset := parseTimestamp(text)
 			return !valid || hasOffset
 		}}
@@ -32,17 +33,25 @@ func formatNamed(name string) *format {
 	panic(fmt.Sprintf("schemas: unknown x-format %q", name))
 }
 
-// timestampPattern has calendar, ordinal and week dates, and times of any precision, in basic or extended form.
-// It also takes what RFC 3339, the Internet's profile of ISO 8601, allows: lower case, and a space for the T.
-var timestampPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?P<year>\d{4})` +
-		`(?:-?(?P<month>\d\d)-?(?P<day>\d\d)|-?(?P<ordinal>\d{3})|-?W(?P<week>\d\d)-?[1-7])` +
-		`[T ](?P<hour>\d\d)(?::?(?P<minute>[0-5]\d)(?::?(?P<second>[0-5]\d|60))?)?(?:[.,](?P<fraction>\d+))?` +
-		`(?P<offset>Z|[-+−](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?$`)
-})
+const (
+	offsetPattern = `(?:[Zz]|[-+−](?:[01]\d|2[0-3])(?::?[0-5]\d)?)`
+
+	// timestampPattern has calendar, ordinal and week dates, and times of any precision, in basic or extended form.
+	// It also takes what RFC 3339, the Internet's profile of ISO 8601, allows: lower case, and a space for the T.
+	timestampPattern = `^(?P<year>\d{4})(?:-?(?P<month>\d\d)-?(?P<day>\d\d)|-?(?P<ordinal>\d{3})|-?W(?P<week>\d\d)-?[1-7])` +
+		`[Tt ](?P<hour>\d\d)(?::?(?P<minute>[0-5]\d)(?::?(?P<second>[0-5]\d|60))?)?(?:[.,](?P<fraction>\d+))?` +
+		`(?P<offset>` + offsetPattern + `)?$`
+)
+
+var timestampRegexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(timestampPattern) })
+
+// withoutGroupNames makes a pattern valid in every dialect.
+func withoutGroupNames(pattern string) string {
+	return regexp.MustCompile(`\?P<\w+>`).ReplaceAllString(pattern, "")
+}
 
 func parseTimestamp(text string) (valid, hasOffset bool) {
-	pattern := timestampPattern()
+	pattern := timestampRegexp()
 	match := pattern.FindStringSubmatch(text)
 	if match == nil {
 		return false, false

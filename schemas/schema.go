@@ -7,6 +7,8 @@
 //	x-should    a schema for the same value that holds only at the Should level
 //	x-format    "iso8601" or "iso8601-offset", checked without gojsonschema's global format registry
 //	x-expected  the words for what is expected, where those made from the keywords would not help
+//
+// JSON and StrictJSON export a schema without them.
 package schemas
 
 import (
