@@ -1,0 +1,144 @@
+// Package wire reads the little of a Model Context Protocol message that is
+// needed to route it. The server, its stdio bridge and the faults share it.
+package wire
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// The revisions at which something that matters here changed. They sort as text.
+const (
+	Revision20241105 = "2024-11-05"
+	Revision20250326 = "2025-03-26"
+	Revision20250618 = "2025-06-18"
+	LatestHandshake  = "2025-11-25"
+	FirstStateless   = "2026-07-28"
+)
+
+// The headers of the Streamable HTTP transport.
+const (
+	SessionHeader = "Mcp-Session-Id"
+	VersionHeader = "Mcp-Protocol-Version"
+	MethodHeader  = "Mcp-Method"
+	NameHeader    = "Mcp-Name"
+)
+
+// Error codes.
+const (
+	ParseError         = -32700
+	InvalidRequest     = -32600
+	MethodNotFound     = -32601
+	InvalidParams      = -32602
+	InternalError      = -32603
+	ResourceNotFound   = -32002 // before FirstStateless
+	HeaderMismatch     = -32020
+	UnsupportedVersion = -32022
+)
+
+const (
+	// MetaPrefix begins the protocol's own keys in _meta.
+	MetaPrefix = "io.modelcontextprotocol/"
+	// Listen is the one method whose answer is a stream without end.
+	Listen = "subscriptions/listen"
+	// EventStream is the media type of a streamed answer.
+	EventStream = "text/event-stream"
+	// StdioProto is the Proto of a request made from a line of standard input.
+	// No request from the network can have it.
+	StdioProto = "STDIO"
+)
+
+// OverStdio reports whether r was made from a line of standard input.
+func OverStdio(r *http.Request) bool { return r.Proto == StdioProto }
+
+// Endpoint is the URL by which the client reached the server, base path and session included.
+func Endpoint(r *http.Request) *url.URL {
+	endpoint := &url.URL{Scheme: "http", Host: r.Host, Path: r.URL.Path}
+	if r.TLS != nil {
+		endpoint.Scheme = "https"
+	}
+	if sent, err := url.ParseRequestURI(r.RequestURI); err == nil {
+		endpoint.Path = sent.Path
+	}
+	return endpoint
+}
+
+// Message is a request, a notification or a response, as a client sent it.
+type Message struct {
+	Version string          `json:"jsonrpc"`
+	ID      json.RawMessage `json:"id,omitempty"`
+	Method  string          `json:"method,omitempty"`
+	Params  json.RawMessage `json:"params,omitempty"`
+	Result  json.RawMessage `json:"result,omitempty"`
+	Error   json.RawMessage `json:"error,omitempty"`
+}
+
+// IsCall reports whether the message wants an answer.
+func (m *Message) IsCall() bool { return m.Method != "" && m.ID != nil }
+
+// Routing is what a message's params say about where it goes.
+type Routing struct {
+	Name      string          `json:"name"`
+	URI       string          `json:"uri"`
+	RequestID json.RawMessage `json:"requestId"`
+	Meta      struct {
+		// Revision is set only by stateless clients.
+		Revision string `json:"io.modelcontextprotocol/protocolVersion"`
+	} `json:"_meta"`
+}
+
+// Routing reads the params. A member of the wrong type counts as absent:
+// refusing it is the job of the method.
+func (m *Message) Routing() Routing {
+	var routing Routing
+	_ = json.Unmarshal(m.Params, &routing)
+	return routing
+}
+
+// Subject is the tool, prompt or resource that the message is about, which NameHeader mirrors.
+func (r Routing) Subject(method string) string {
+	if method == "resources/read" {
+		return r.URI
+	}
+	return r.Name
+}
+
+// Parse reads one message, or a batch of them.
+func Parse(body []byte) (messages []Message, batch bool, err error) {
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
+		err = json.Unmarshal(body, &messages)
+		return messages, true, err
+	}
+	messages = make([]Message, 1)
+	return messages, false, json.Unmarshal(body, &messages[0])
+}
+
+// EventData returns the message on a line of an event stream, or nil if the line holds none.
+func EventData(line []byte) []byte {
+	if data, found := bytes.CutPrefix(line, []byte("data: ")); found {
+		return bytes.TrimSpace(data)
+	}
+	return nil
+}
+
+const encodedPrefix, encodedSuffix = "=?base64?", "?="
+
+// EncodeHeader spells any text as a header's value.
+func EncodeHeader(text string) string {
+	return encodedPrefix + base64.StdEncoding.EncodeToString([]byte(text)) + encodedSuffix
+}
+
+// DecodeHeader undoes EncodeHeader. Any other value stands for itself.
+func DecodeHeader(value string) string {
+	inner, opened := strings.CutPrefix(value, encodedPrefix)
+	inner, closed := strings.CutSuffix(inner, encodedSuffix)
+	text, err := base64.StdEncoding.DecodeString(inner)
+	if !opened || !closed || err != nil {
+		return value
+	}
+	return string(text)
+}
