@@ -1,0 +1,130 @@
+package main
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const standardOutput = "-"
+
+// fileSet maps the files that a command uses to the flags that name them, so that no output overwrites another file of the command.
+type fileSet map[string]string
+
+func (s fileSet) read(flag, path string) {
+	if path != "" {
+		s[resolve(path)] = flag
+	}
+}
+
+// write reserves path for one output, and returns what to pass to writeTo.
+func (s fileSet) write(flag, path string) (string, error) {
+	name := "stdout"
+	if path == standardOutput || path == "/dev/stdout" {
+		path = standardOutput
+	} else {
+		if err := checkWritable(path); err != nil {
+			return "", fmt.Errorf("%s: %w", flag, err)
+		}
+		name = resolve(path)
+	}
+	if other, taken := s[name]; taken && path != os.DevNull {
+		return "", fmt.Errorf("%s and %s both name %s; give each a file of its own", other, flag, name)
+	}
+	s[name] = flag
+	return path, nil
+}
+
+// resolve follows symbolic links, so that a write replaces the file and not the link.
+func resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	} else if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		path = filepath.Join(folder, filepath.Base(path))
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
+
+func checkWritable(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.IsDir(), strings.HasSuffix(filepath.ToSlash(path), "/"):
+		return fmt.Errorf("cannot write %s: it is a folder", path)
+	case err == nil && !info.Mode().IsRegular():
+		return nil
+	case err == nil:
+		if err := writeInPlace(path, 0, func(io.Writer) error { return nil }); err != nil {
+			return err
+		}
+	case !errors.Is(err, fs.ErrNotExist):
+		return cannotWrite(path, err)
+	}
+	trial, err := createBeside(resolve(path))
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot write %s: the folder %s does not exist or takes no files", path, filepath.Dir(path))
+	} else if err != nil {
+		return cannotWrite(path, err)
+	}
+	return cannotWrite(path, errors.Join(trial.Close(), os.Remove(trial.Name())))
+}
+
+func writeTo(path string, stdout io.Writer, render func(io.Writer) error) error {
+	if path == standardOutput {
+		return render(stdout)
+	}
+	return writeFile(path, render)
+}
+
+// writeFile leaves either the old file or the whole new one. A device or a pipe is written as it is.
+func writeFile(path string, render func(io.Writer) error) error {
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		return writeInPlace(path, 0, render)
+	}
+	target := resolve(path)
+	draft, err := createBeside(target)
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	if old != nil {
+		_ = draft.Chmod(old.Mode()) // Some file systems have no modes.
+	}
+	if err = errors.Join(render(draft), draft.Sync(), draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), target)
+	}
+	if err != nil {
+		_ = os.Remove(draft.Name())
+	}
+	return cannotWrite(path, err)
+}
+
+// createBeside differs from os.CreateTemp in leaving the mode to the umask, so that CI can collect the file.
+func createBeside(path string) (*os.File, error) {
+	return os.OpenFile(filepath.Join(filepath.Dir(path), ".mcpconform-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}
+
+func writeInPlace(path string, flags int, render func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|flags, 0o666)
+	if err == nil {
+		err = errors.Join(render(file), file.Close())
+	}
+	return cannotWrite(path, err)
+}
+
+func cannotWrite(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err // Its path may be the draft's.
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}

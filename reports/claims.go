@@ -1,0 +1,99 @@
+package reports
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Standing is how far a run supports a profile.
+type Standing string
+
+const (
+	// Strict means every check of the profile that applies ran and held.
+	Strict Standing = "strict"
+	// Conformant means every must of the profile that applies ran and held.
+	Conformant Standing = "conformant"
+	// Withheld means a must was broken, or the run cannot tell.
+	Withheld Standing = "withheld"
+	// NotOffered means the server has nothing that the profile covers.
+	NotOffered Standing = "not-offered"
+)
+
+// coreProfile is the one on which every other profile rests.
+const coreProfile = "core"
+
+// Claim is what a run shows about one profile.
+type Claim struct {
+	Profile  string   `json:"profile"`
+	Standing Standing `json:"standing"`
+	// Reason says what kept the profile from the next level up.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Earned reports whether the profile is claimed, at either level.
+func (c Claim) Earned() bool { return c.Standing == Strict || c.Standing == Conformant }
+
+// Claims judges each profile that the checks name, core first. Whether the run was strict plays no part.
+func (r *Report) Claims() []Claim {
+	inCore := func(c *Check) bool { return c.Profile == coreProfile }
+	core := r.checks(inCore)
+	var claims []Claim
+	for _, own := range groupBy(slices.Concat(core, r.checks(func(c *Check) bool { return !inCore(c) })), profileOf) {
+		claims = append(claims, r.claim(own, core))
+	}
+	return claims
+}
+
+func profileOf(c *Check) string { return c.Profile }
+
+func (r *Report) claim(own, core []*Check) Claim {
+	claim := Claim{Profile: own[0].Profile, Standing: NotOffered}
+	if tallyOf(own)[outcome(NotApplicable)] == len(own) {
+		return claim
+	}
+	obstacle := func(level Level) string {
+		if len(shortfall(core, level)) > 0 {
+			return cmp.Or(shortfall(own, level), "it rests on core, where "+shortfall(core, level))
+		}
+		return shortfall(own, level)
+	}
+	claim.Standing = Withheld
+	switch {
+	case r.Stopped != "":
+		claim.Reason = "the run stopped early"
+	case len(r.Leftovers) > 0:
+		claim.Reason = "the run left the server changed"
+	case obstacle(Must) != "":
+		claim.Reason = obstacle(Must)
+	case !slices.ContainsFunc(own, func(c *Check) bool { return c.Status == Passed }):
+		claim.Reason = shortfall(own, Should)
+	case obstacle(Should) != "":
+		claim.Standing, claim.Reason = Conformant, obstacle(Should)
+	default:
+		claim.Standing = Strict
+	}
+	return claim
+}
+
+// shortfall describes the checks of one level that apply and were not seen to hold.
+func shortfall(checks []*Check, level Level) string {
+	for _, kind := range []struct {
+		statuses []Status
+		words    string
+	}{
+		{[]Status{Failed, Warned}, " did not hold"},
+		{[]Status{NotRun}, " did not run"},
+		{[]Status{Excluded}, " did not run, by choice"},
+	} {
+		var ids []string
+		for _, c := range checks {
+			if c.Level == level && slices.Contains(kind.statuses, c.Status) {
+				ids = append(ids, c.ID)
+			}
+		}
+		if len(ids) > 0 {
+			return someOf(ids, 1) + kind.words
+		}
+	}
+	return ""
+}

@@ -1,0 +1,118 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// checks lists the checks that keep accepts; nil accepts all.
+func (r *Report) checks(keep func(*Check) bool) []*Check {
+	var kept []*Check
+	for i := range r.Checks {
+		if keep == nil || keep(&r.Checks[i]) {
+			kept = append(kept, &r.Checks[i])
+		}
+	}
+	return kept
+}
+
+func (r *Report) checksWith(wanted ...outcome) []*Check {
+	return r.checks(func(c *Check) bool { return slices.Contains(wanted, c.outcome()) })
+}
+
+func (r *Report) checksByID() map[string]*Check {
+	byID := make(map[string]*Check, len(r.Checks))
+	for _, c := range r.checks(nil) {
+		byID[c.ID] = c
+	}
+	return byID
+}
+
+func (r *Report) sections() [][]*Check {
+	return groupBy(r.checks(nil), func(c *Check) string { return c.Section })
+}
+
+func checkID(c *Check) string { return c.ID }
+
+// cause is one finding, and every exchange in which it was seen.
+type cause struct {
+	Finding
+	seenIn []*Exchange
+}
+
+func symptom(f Finding) Finding {
+	f.Exchange = 0
+	return f
+}
+
+func (r *Report) causes(c *Check) []cause {
+	return mapSlice(groupBy(c.Findings, symptom), func(same []Finding) cause {
+		found := cause{Finding: same[0]}
+		for _, f := range same {
+			if e := r.Exchange(f.Exchange); e != nil {
+				found.seenIn = append(found.seenIn, e)
+			}
+		}
+		return found
+	})
+}
+
+// elsewhere names the requests after the first in which the cause was seen.
+func (c cause) elsewhere() []string {
+	if len(c.seenIn) == 0 {
+		return nil
+	}
+	return mapSlice(groupBy(c.seenIn, (*Exchange).title)[1:], func(same []*Exchange) string { return same[0].title() })
+}
+
+// manyEndpoints is the number of checks from which one cause is told once.
+const manyEndpoints = 3
+
+// byCause gathers broken checks whose findings are the same on many endpoints.
+// Every other check is a group of its own.
+func byCause(broken []*Check) [][]*Check {
+	var groups [][]*Check
+	for _, alike := range groupBy(broken, signature) {
+		if len(groupBy(alike, func(c *Check) string { return c.Endpoint })) >= manyEndpoints {
+			groups = append(groups, alike)
+		} else {
+			groups = slices.AppendSeq(groups, slices.Chunk(alike, 1))
+		}
+	}
+	return groups
+}
+
+func signature(c *Check) string {
+	if len(c.Findings) == 0 {
+		return c.ID
+	}
+	symptoms := mapSlice(c.Findings, Finding.String)
+	slices.Sort(symptoms)
+	return string(c.outcome()) + "\n" + strings.Join(slices.Compact(symptoms), "\n")
+}
+
+// hindrance is one reason why checks did not run.
+type hindrance struct {
+	why    string
+	checks []*Check
+}
+
+func (r *Report) hindrances() []hindrance {
+	why := func(c *Check) string {
+		if c.BlockedBy != "" {
+			return "blocked by " + c.BlockedBy
+		}
+		return c.Message
+	}
+	return mapSlice(groupBy(r.checksWith(outcome(NotRun)), why), func(same []*Check) hindrance {
+		return hindrance{why(same[0]), same}
+	})
+}
+
+func (h hindrance) String() string {
+	if len(h.checks) == 1 {
+		return h.checks[0].ID + ": " + h.why
+	}
+	return fmt.Sprintf("%d checks: %s", len(h.checks), h.why)
+}

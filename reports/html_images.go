@@ -1,0 +1,95 @@
+package reports
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"iter"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// What one page may embed, and a browser be asked to decode.
+const (
+	galleryBytes  = 16 << 20
+	galleryImages = 48
+	longestSide   = 4096
+)
+
+type gallery struct {
+	Images  []pageImage
+	LeftOut int
+}
+
+type pageImage struct {
+	Exchange       int
+	Source         template.URL
+	Caption, Title string
+}
+
+func (r *Report) gallery() gallery {
+	var g gallery
+	room := galleryBytes
+	for i := range r.Exchanges {
+		e := &r.Exchanges[i]
+		if e.Response == nil || len(e.Response.Images) == 0 {
+			continue
+		}
+		g.LeftOut += len(e.Response.Images)
+		for image, text := range e.Response.inlineImages() {
+			if len(g.Images) == galleryImages || len(text) > room || max(image.Width, image.Height) > longestSide {
+				continue
+			}
+			if source := dataURL(text); source != "" {
+				room -= len(text)
+				g.LeftOut--
+				g.Images = append(g.Images, pageImage{e.ID, source, line(fmt.Sprintf("%d × %d · %s", image.Width, image.Height, image.MediaType)), line(e.title())})
+			}
+		}
+	}
+	return g
+}
+
+// inlineImages yields the text that each image's pointer leads to, in one pass over the body.
+func (r *Response) inlineImages() iter.Seq2[Image, string] {
+	return func(yield func(Image, string) bool) {
+		wanted := map[jsontext.Pointer]Image{}
+		for _, image := range r.Images {
+			wanted[jsontext.Pointer(image.Pointer)] = image
+		}
+		tokens := jsontext.NewDecoder(bytes.NewBuffer(r.Body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+		for len(wanted) > 0 {
+			token, err := tokens.ReadToken()
+			if err != nil {
+				return
+			}
+			container, length := tokens.StackIndex(tokens.StackDepth())
+			if isName := container == '{' && length%2 == 1; isName || token.Kind() != '"' {
+				continue
+			}
+			at := tokens.StackPointer()
+			if image, found := wanted[at]; found {
+				delete(wanted, at)
+				if !yield(image, token.String()) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// dataURL is built anew from the decoded bytes, and only for raster formats: SVG is a document.
+func dataURL(text string) template.URL {
+	text = text[strings.IndexByte(text, ',')+1:]
+	standard := strings.NewReplacer("-", "+", "_", "/", "=", "", " ", "").Replace(text)
+	picture, err := base64.RawStdEncoding.DecodeString(standard)
+	mediaType := http.DetectContentType(picture)
+	if err != nil || !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType) {
+		return ""
+	}
+	return template.URL("data:" + mediaType + ";base64," + base64.StdEncoding.EncodeToString(picture))
+}

@@ -1,0 +1,93 @@
+package reports
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// style is an ANSI graphic rendition.
+type style string
+
+const (
+	plain  style = ""
+	bold   style = "1"
+	dim    style = "2"
+	red    style = "31"
+	green  style = "32"
+	yellow style = "33"
+	cyan   style = "36"
+	banner style = ";1;7"
+)
+
+func (o outcome) style() style {
+	switch o {
+	case outcome(Passed):
+		return green
+	case outcome(Failed):
+		return red
+	case outcome(Warned), known:
+		return yellow
+	case outcome(NotRun):
+		return cyan
+	default:
+		return dim
+	}
+}
+
+// printer builds indented plain or coloured text.
+type printer struct {
+	strings.Builder
+	colour bool
+	// width is where prose wraps; 0 never wraps.
+	width int
+}
+
+// paint is how all text enters the output, so none of it escapes being made printable.
+func (p *printer) paint(s style, text string) string {
+	text = command(text)
+	if !p.colour || s == plain || text == "" {
+		return text
+	}
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+// row prints parts that are already painted, a space apart.
+func (p *printer) row(indent int, parts ...string) {
+	p.WriteString(strings.TrimRight(strings.Repeat(" ", indent)+strings.Join(parts, " "), " "))
+	p.WriteByte('\n')
+}
+
+func (p *printer) heading(text string) {
+	p.row(0)
+	p.row(0, p.paint(bold, text))
+}
+
+// prose prints wrapped text after a dim label, which may be empty.
+func (p *printer) prose(indent int, label string, s style, text string) {
+	for _, wrapped := range wrap(line(text), p.width-indent-columns(label)) {
+		p.row(indent, p.paint(dim, label)+p.paint(s, wrapped))
+		label = pad("", columns(label))
+	}
+}
+
+func columns(s string) int { return utf8.RuneCountInString(s) }
+
+func pad(s string, width int) string { return s + strings.Repeat(" ", max(0, width-columns(s))) }
+
+// wrap breaks text at spaces, unless the width is too small to be of use.
+func wrap(text string, width int) []string {
+	const narrowest = 30
+	if width < narrowest {
+		return []string{text}
+	}
+	words := strings.Split(text, " ")
+	lines := []string{words[0]}
+	for _, word := range words[1:] {
+		if last := &lines[len(lines)-1]; columns(*last)+1+columns(word) <= width {
+			*last += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,89 @@
+package reports
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/mcpconform/mcpconform/reports/internal/stored"
+)
+
+// Read opens a JSON report, as Parse does.
+func Read(path string) (*Report, error) {
+	data, err := stored.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	report, err := Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return report, nil
+}
+
+// ErrInconsistent is wrapped by the error for a well-formed report whose parts contradict each other.
+var ErrInconsistent = errors.New("the report was edited")
+
+// Parse decodes a JSON report. It refuses one that is truncated, newer than
+// this build, off its schema or at odds with itself. Whether the statuses
+// follow from the evidence is for Verify to say.
+func Parse(data []byte) (*Report, error) {
+	object, err := stored.Object("report", data)
+	if err != nil {
+		return nil, err
+	}
+	if object["payloadType"] != nil {
+		return nil, errors.New("this is a certificate, not a report; verify takes it, with --key")
+	}
+	if err := stored.Check("report", object, FormatVersion, Schemas()["report"]); err != nil {
+		return nil, err
+	}
+	var r Report
+	if err := json.Unmarshal(data, &r); err != nil {
+		return nil, fmt.Errorf("the report was edited or damaged: %s", line(err.Error()))
+	}
+	if fault := r.contradiction(); fault != "" {
+		return nil, fmt.Errorf("%w: %s", ErrInconsistent, line(fault))
+	}
+	return &r, nil
+}
+
+func (r *Report) contradiction() string {
+	for i := range r.Exchanges {
+		if id := r.Exchanges[i].ID; id != i+1 {
+			return fmt.Sprintf("exchange %d has the id %d", i+1, id)
+		}
+	}
+	for _, same := range groupBy(r.checks(nil), checkID) {
+		if len(same) > 1 {
+			return "the check " + same[0].ID + " occurs twice"
+		}
+		if fault := same[0].contradiction(r); fault != "" {
+			return "the check " + same[0].ID + " " + fault
+		}
+	}
+	if verdict := r.decide(); verdict != r.Verdict {
+		return fmt.Sprintf("its verdict is %s, but its checks give %s", r.Verdict, verdict)
+	}
+	if r.count() != r.Summary {
+		return "its summary does not count its checks and exchanges"
+	}
+	return ""
+}
+
+func (c *Check) contradiction(r *Report) string {
+	for _, id := range append(mapSlice(c.Findings, func(f Finding) int { return f.Exchange }), c.Evidence...) {
+		if id > len(r.Exchanges) {
+			return fmt.Sprintf("cites exchange %d, which is missing", id)
+		}
+	}
+	switch {
+	case c.Baselined && !c.Broken():
+		return "is a known failure, but its status is " + string(c.Status)
+	case c.Status == Passed && len(c.Findings) > 0:
+		return "passed, but has findings"
+	case c.Status == Warned && (c.Level == Must || r.Settings.Strict):
+		return "only warned, where it had to fail"
+	}
+	return ""
+}

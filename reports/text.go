@@ -1,0 +1,168 @@
+package reports
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Printable returns s as one line that a terminal or a CI log shows and does
+// not obey. Control characters, bidi controls, invalid UTF-8 and the openings
+// of CI log commands become visible escapes such as \x1b.
+func Printable(s string) string {
+	s = escapeHidden(s, "")
+	// GitHub obeys "::" after leading space; it, Azure and TeamCity obey "##name[" anywhere.
+	if strings.HasPrefix(strings.TrimSpace(s), "::") {
+		s = strings.Replace(s, "::", `:\x3a`, 1)
+	}
+	return defuseLogCommands(s, `\x5b`)
+}
+
+// defuseLogCommands replaces the bracket of each "##name[" with escaped.
+func defuseLogCommands(s, escaped string) string {
+	if !strings.Contains(s, "##") {
+		return s
+	}
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(s, "[")
+		out.WriteString(before)
+		switch {
+		case !found:
+			return out.String()
+		case strings.HasSuffix(strings.TrimRightFunc(before, unicode.IsLetter), "##"):
+			out.WriteString(escaped)
+		default:
+			out.WriteByte('[')
+		}
+		s = after
+	}
+}
+
+// printableBlock is for a body in a document: it keeps line breaks and tabs.
+func printableBlock(s string) string {
+	return escapeHidden(strings.ReplaceAll(s, "\r\n", "\n"), "\n\t")
+}
+
+// hidden reports whether r acts on the text around it, or is illegal in XML.
+func hidden(r rune) bool {
+	if r < 0xa0 {
+		return r < ' ' || r >= 0x7f
+	}
+	return r == '\u2028' || r == '\u2029' || r == '\ufeff' || r == '\ufffe' || r == '\uffff' || unicode.Is(unicode.Bidi_Control, r)
+}
+
+func escapeHidden(s, keep string) string {
+	var out strings.Builder
+	copied := 0
+	for i := 0; i < len(s); {
+		r, size := utf8.DecodeRuneInString(s[i:])
+		if invalid := r == utf8.RuneError && size == 1; invalid || hidden(r) && !strings.ContainsRune(keep, r) {
+			quoted := strconv.QuoteToASCII(s[i : i+size])
+			out.WriteString(s[copied:i])
+			out.WriteString(quoted[1 : len(quoted)-1])
+			copied = i + size
+		}
+		i += size
+	}
+	if copied == 0 {
+		return s
+	}
+	return out.String() + s[copied:]
+}
+
+// head is the start of s: at most limit bytes, and no part of a character.
+func head[T ~string | ~[]byte](s T, limit int) T {
+	if len(s) <= limit {
+		return s
+	}
+	for end := limit; end > max(0, limit-utf8.UTFMax); end-- {
+		if utf8.RuneStart(s[end]) {
+			return s[:end]
+		}
+	}
+	return s[:limit]
+}
+
+// clip shortens s to about limit bytes, and says how much is missing.
+func clip[T ~string | ~[]byte](s T, limit int) string {
+	start := head(s, limit)
+	if len(start) == len(s) {
+		return string(s)
+	}
+	return fmt.Sprintf("%s… (%s more)", string(start), byteCount(len(s)-len(start)))
+}
+
+const (
+	lineLimit    = 1 << 10
+	commandLimit = 8 << 10
+)
+
+// line is s, printable and of bounded length.
+func line(s string) string { return Printable(clip(s, lineLimit)) }
+
+// command is like line, with room for a whole shell command.
+func command(s string) string { return Printable(clip(s, commandLimit)) }
+
+func byteCount(n int) string {
+	switch {
+	case n >= 1e6:
+		return fmt.Sprintf("%.1f MB", float64(n)/1e6)
+	case n >= 1e3:
+		return fmt.Sprintf("%.1f kB", float64(n)/1e3)
+	default:
+		return fmt.Sprintf("%d B", n)
+	}
+}
+
+func duration(ms float64) string {
+	switch {
+	case ms >= 1000:
+		return fmt.Sprintf("%.1f s", ms/1000)
+	case ms >= 10:
+		return fmt.Sprintf("%.0f ms", ms)
+	default:
+		return fmt.Sprintf("%.1f ms", ms)
+	}
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+// someOf joins the first few items, and counts the rest.
+func someOf(items []string, shown int) string {
+	if len(items) <= shown+1 {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+}
+
+// groupBy splits items by key, in order of first appearance.
+func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	places := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		place, seen := places[k]
+		if !seen {
+			place, places[k] = len(groups), len(groups)
+			groups = append(groups, nil)
+		}
+		groups[place] = append(groups[place], item)
+	}
+	return groups
+}
+
+func mapSlice[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
