@@ -20,6 +20,7 @@ type node struct {
 	keywords   map[string]any
 	assertions *gojsonschema.Schema // nil when the node asserts nothing
 	looksDeep  bool                 // the assertions read the values inside this one
+	shortcut   *shortcut            // nil when the assertions are not all simple
 	format     *format
 
 	properties map[string]*node
@@ -157,6 +158,7 @@ func (c compiler) compileAssertions(n *node) {
 	if len(own) == 0 {
 		return
 	}
+	n.shortcut = newShortcut(own)
 	loader := gojsonschema.NewSchemaLoader()
 	loader.Draft, loader.AutoDetect = gojsonschema.Draft7, false
 	n.assertions = must(loader.Compile(gojsonschema.NewRawLoader(own)))

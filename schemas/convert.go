@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // converter turns a syntax tree into the values that Decode gives, reading each scalar as its schema asks.
@@ -127,8 +127,10 @@ func (c *converter) scalar(tree *yaml.Node, nodes []*node) (any, error) {
 // int. What JSON has no number for (.inf) and what only looks like one (007) stays text.
 func number(tree *yaml.Node) any {
 	text := tree.Value
-	isJSON := jsontext.Value(text).IsValid()
-	if isJSON && !strings.ContainsAny(text, ".eE") {
+	if jsontext.Value(text).IsValid() {
+		if value, err := strconv.ParseFloat(text, 64); err == nil && value == math.Trunc(value) && math.Abs(value) < 1<<53 {
+			return json.Number(strconv.FormatFloat(value, 'f', -1, 64))
+		}
 		return json.Number(text)
 	}
 	digits := strings.TrimLeft(text, "+-")
@@ -136,9 +138,6 @@ func number(tree *yaml.Node) any {
 	var value float64
 	if padded || tree.Decode(&value) != nil || math.IsInf(value, 0) || math.IsNaN(value) {
 		return text
-	}
-	if isJSON && (value != math.Trunc(value) || math.Abs(value) > 1<<53) {
-		return json.Number(text)
 	}
 	return json.Number(strconv.FormatFloat(value, 'f', -1, 64))
 }

@@ -91,6 +91,12 @@ func explain(err error, data []byte) error {
 			return &syntaxError{offset, word + ", which JSON does not have,"}
 		}
 	}
+	switch afterComma, isComma := bytes.CutPrefix(rest, []byte(",")); {
+	case bytes.HasPrefix(rest, []byte("//")), bytes.HasPrefix(rest, []byte("/*")), bytes.HasPrefix(rest, []byte("#")):
+		return &syntaxError{offset, "a comment, which JSON does not have,"}
+	case isComma && bytes.IndexAny(bytes.TrimLeft(afterComma, jsonSpace), "]}") == 0:
+		return &syntaxError{offset, "a comma after the last item, which JSON forbids,"}
+	}
 	return &syntaxError{offset, fmt.Sprintf("%v, near %s", syntax.Err, quote(rest))}
 }
 

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -31,7 +30,9 @@ func (s *Schema) export(level Level) []byte {
 }
 
 func withoutExtensions(schema map[string]any) map[string]any {
-	maps.DeleteFunc(schema, func(keyword string, _ any) bool { return strings.HasPrefix(keyword, "x-") })
+	for _, keyword := range []string{"x-should", "x-format", "x-expected"} {
+		delete(schema, keyword)
+	}
 	return schema
 }
 

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // parse returns the syntax tree of a file, or nil if it has no content.
@@ -33,7 +33,7 @@ func (s *Source) parse(text []byte) (*yaml.Node, error) {
 	case !errors.As(err, &syntax):
 		return nil, s.errorAt(1, "%w", err)
 	case strings.EqualFold(filepath.Ext(s.name), ".json"):
-		return nil, s.errorAt(lineAt(syntax.offset), "not valid JSON: %s%s", strings.TrimSuffix(syntax.cause, ","), jsonHint(text[syntax.offset:]))
+		return nil, s.errorAt(lineAt(syntax.offset), "not valid JSON: %s", strings.TrimSuffix(syntax.cause, ","))
 	}
 	isForbidden := func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\r\n\u0085", r) }
 	if offset := bytes.IndexFunc(text, isForbidden); offset >= 0 {
@@ -41,16 +41,6 @@ func (s *Source) parse(text []byte) (*yaml.Node, error) {
 		return nil, s.errorAt(lineAt(offset), "the control character %U is not allowed; remove it, and save the file as UTF-8", r)
 	}
 	return s.parseYAML(text)
-}
-
-func jsonHint(rest []byte) string {
-	switch {
-	case bytes.HasPrefix(rest, []byte("/")), bytes.HasPrefix(rest, []byte("#")):
-		return "; JSON has no comments, but a .yaml file may"
-	case bytes.HasPrefix(rest, []byte(",")):
-		return "; remove the comma"
-	}
-	return ""
 }
 
 func (s *Source) parseYAML(text []byte) (*yaml.Node, error) {
@@ -72,15 +62,19 @@ func (s *Source) parseYAML(text []byte) (*yaml.Node, error) {
 }
 
 func (s *Source) yamlError(err error, text []byte) error {
-	line, cause := 1, strings.TrimPrefix(err.Error(), "yaml: ")
-	if _, err := fmt.Sscanf(cause, "line %d:", &line); err == nil {
-		_, cause, _ = strings.Cut(cause, ": ")
+	var failure *yaml.LoadError
+	if !errors.As(err, &failure) {
+		return s.errorAt(1, "not valid YAML: %w", err)
 	}
-	number := 0
+	line, number := max(failure.Mark.Line, 1), 0
 	for content := range bytes.Lines(text) {
-		if number++; number >= line && number <= line+1 && bytes.HasPrefix(bytes.TrimLeft(content, " "), []byte("\t")) {
-			return s.errorAt(number, "the line is indented with a tab, which YAML forbids; use spaces")
+		if number++; number == line && bytes.HasPrefix(bytes.TrimLeft(content, " "), []byte("\t")) {
+			return s.errorAt(line, "the line is indented with a tab, which YAML forbids; use spaces")
 		}
+	}
+	cause := failure.Message
+	if start := failure.ContextMark.Line; start > 0 && start != line {
+		cause += fmt.Sprintf(" %s that starts on line %d", failure.ContextMsg, start)
 	}
 	return s.errorAt(line, "not valid YAML: %s; check the indentation, and quote text that has \": \" or starts with punctuation", cause)
 }
@@ -107,9 +101,15 @@ func (t *jsonTree) next() *yaml.Node {
 	case '[':
 		n.Kind = yaml.SequenceNode
 	case '"':
-		n.Style, n.Value = yaml.DoubleQuotedStyle, token.String()
-		return n
+		n.Tag, n.Style = "!!str", yaml.DoubleQuotedStyle
+	case '0':
+		n.Tag = "!!float"
+	case 'n':
+		n.Tag = "!!null"
 	default:
+		n.Tag = "!!bool"
+	}
+	if n.Kind == yaml.ScalarNode {
 		n.Value = token.String()
 		return n
 	}

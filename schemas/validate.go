@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/xeipuuv/gojsonschema"
@@ -53,14 +54,13 @@ func (s *Schema) Validate(value any, level Level) []Violation {
 }
 
 func (s *Schema) findings(value any, level Level) []finding {
-	w := walk{limit: maxViolations}
-	w.visit(s.root(), value, level)
-	slices.SortStableFunc(w.found, func(a, b finding) int {
+	found := s.root().find(value, level, maxViolations)
+	slices.SortStableFunc(found, func(a, b finding) int {
 		return slices.CompareFunc(a.path, b.path, func(a, b step) int {
 			return cmp.Or(cmp.Compare(a.index, b.index), cmp.Compare(a.name, b.name))
 		})
 	})
-	return w.found
+	return found
 }
 
 // step leads from a value to one inside it: an array's item, or if index is negative an object's member.
@@ -118,6 +118,18 @@ type walk struct {
 	found []finding
 }
 
+var walks = sync.Pool{New: func() any { return new(walk) }}
+
+func (n *node) find(value any, level Level, limit int) []finding {
+	w := walks.Get().(*walk)
+	defer walks.Put(w)
+	w.limit = limit
+	w.visit(n, value, level)
+	found := w.found
+	w.found = nil
+	return found
+}
+
 func (w *walk) full() bool { return len(w.found) >= w.limit }
 
 func (w *walk) report(p problem, n *node, value any, more ...step) {
@@ -158,9 +170,6 @@ func (w *walk) visit(n *node, value any, level Level) {
 }
 
 func (w *walk) descend(to step, n *node, value any, level Level) {
-	if w.path == nil {
-		w.path = make([]step, 0, 4)
-	}
 	w.path = append(w.path, to)
 	w.visit(n, value, level)
 	w.path = w.path[:len(w.path)-1]
@@ -172,7 +181,7 @@ func (w *walk) assert(n *node, value any) bool {
 		w.report(wrongValue, n, value)
 		return false
 	}
-	if n.assertions == nil {
+	if n.assertions == nil || n.shortcut.passes(value) {
 		return true
 	}
 	result := must(n.assertions.Validate(gojsonschema.NewRawLoader(tame(value, n.looksDeep))))
@@ -246,11 +255,7 @@ func (n *node) couldMean(value any) bool {
 	return n.admits(typeOf(value))
 }
 
-func (n *node) holds(value any) bool {
-	w := walk{limit: 1}
-	w.visit(n, value, Must)
-	return !w.full()
-}
+func (n *node) holds(value any) bool { return n.find(value, Must, 1) == nil }
 
 // tame replaces a number that would stall or panic gojsonschema with the nearest float64 that is finite,
 // and zero only if the number is.
