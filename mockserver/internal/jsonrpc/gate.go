@@ -1,0 +1,231 @@
+package jsonrpc
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+)
+
+// ServeHTTP picks the SDK handler for a request's era, and answers itself
+// where the SDK would give plain text, the wrong code or the wrong id.
+func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch {
+	case r.Method == http.MethodPost:
+		e.post(w, r)
+	case r.Header.Get(wire.SessionHeader) == "":
+		w.Header().Set("Allow", http.MethodPost)
+		Refuse(w, http.StatusMethodNotAllowed, "outside a session, the Model Context Protocol is spoken by POST")
+	case r.Method == http.MethodDelete:
+		e.inSession(w, r, nil, func(c *client) {
+			c.end()
+			w.WriteHeader(http.StatusNoContent)
+		})
+	default:
+		e.inSession(w, r, nil, func(*client) { delegate(e.handshake, w, r, nil) })
+	}
+}
+
+func (e *endpoint) post(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(r.Body)
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		Refuse(w, http.StatusRequestEntityTooLarge, "the body is larger than "+strconv.FormatInt(tooLarge.Limit, 10)+" bytes")
+		return
+	}
+	var messages []wire.Message
+	var batch bool
+	if err == nil {
+		messages, batch, err = wire.Parse(body)
+	}
+	switch _, misshapen := errors.AsType[*json.UnmarshalTypeError](err); {
+	case !utf8.Valid(body):
+		refuse(w, http.StatusBadRequest, nil, failure(wire.ParseError, "the message is not UTF-8"))
+	case err != nil && !misshapen:
+		refuse(w, http.StatusBadRequest, nil, failure(wire.ParseError, "the message is not JSON: %v", err))
+	case batch:
+		e.inSession(w, r, nil, func(c *client) { e.batch(w, r, c, messages) })
+	default:
+		// A member of the wrong type has been left empty, and is refused as such.
+		e.message(w, r, &messages[0], body)
+	}
+}
+
+func (e *endpoint) message(w http.ResponseWriter, r *http.Request, message *wire.Message, body []byte) {
+	if id, err := checkEnvelope(message); err != nil {
+		refuse(w, http.StatusBadRequest, id, err)
+		return
+	}
+	routing := message.Routing()
+	inSession := r.Header.Get(wire.SessionHeader) != ""
+	forward := func(handler http.Handler, stateless bool) {
+		if !answered(w, message, routing, stateless) {
+			delegate(handler, w, withBody(r, message, body), message.ID)
+		}
+	}
+	switch {
+	case routing.Meta.Revision != "", !inSession && r.Header.Get(wire.VersionHeader) >= wire.FirstStateless:
+		if err := checkRevision(r, message, routing.Meta.Revision); err != nil {
+			refuse(w, http.StatusBadRequest, message.ID, err)
+			return
+		}
+		r = r.Clone(r.Context())
+		// The SDK compares this header without decoding it.
+		r.Header.Set(wire.NameHeader, wire.DecodeHeader(r.Header.Get(wire.NameHeader)))
+		e.mirrorHeaders()
+		forward(e.stateless, true)
+	case !inSession && message.Method == "initialize":
+		forward(e.handshake, false)
+	case !inSession && message.Method == "ping" && e.stdio:
+		forward(e.stateless, false)
+	default:
+		e.inSession(w, r, message.ID, func(*client) { forward(e.handshake, false) })
+	}
+}
+
+// inSession calls serve if the request names a protocol session that is open.
+func (e *endpoint) inSession(w http.ResponseWriter, r *http.Request, id json.RawMessage, serve func(*client)) {
+	session, revision := r.Header.Get(wire.SessionHeader), r.Header.Get(wire.VersionHeader)
+	if session == "" {
+		advice := "send initialize first, and then its " + wire.SessionHeader + " header"
+		if e.stdio {
+			advice = "send initialize first"
+		}
+		refuse(w, http.StatusBadRequest, id, failure(wire.InvalidParams, "%s; or put %sprotocolVersion in params._meta", advice, wire.MetaPrefix))
+		return
+	}
+	held, release := e.clients.hold(e, session)
+	if held == nil {
+		refuse(w, http.StatusNotFound, id, sessionEnded())
+		return
+	}
+	defer release()
+	if revision != "" && (revision >= wire.FirstStateless || !slices.Contains(mcp.SupportedProtocolVersions(), revision)) {
+		refuse(w, http.StatusBadRequest, id, failure(wire.InvalidRequest, "the session is at protocol version %s, not %.40q", held.revision, revision))
+		return
+	}
+	serve(held)
+}
+
+func sessionEnded() *sdk.Error {
+	return failure(wire.InvalidRequest, "the session has ended, or never began: send initialize again")
+}
+
+// maxID is the largest integer that the SDK, which reads ids as floats, gives back unchanged.
+const maxID = 1 << 53
+
+// checkEnvelope returns what is wrong with a message, and the id under which to say so.
+func checkEnvelope(message *wire.Message) (json.RawMessage, *sdk.Error) {
+	if message.ID != nil && message.ID[0] != '"' {
+		number, err := strconv.ParseInt(string(bytes.TrimSuffix(message.ID, []byte(".0"))), 10, 64)
+		if err != nil {
+			return nil, failure(wire.InvalidRequest, "id must be a string or an integer")
+		}
+		if number > maxID || number < -maxID {
+			return message.ID, failure(wire.InvalidRequest, "a numeric id must be within ±2^53")
+		}
+	}
+	switch {
+	case message.Version != "2.0":
+		return message.ID, failure(wire.InvalidRequest, `a message must be an object with "jsonrpc": "2.0"`)
+	case message.Method == "" && (message.ID == nil || message.Result == nil && message.Error == nil):
+		return message.ID, failure(wire.InvalidRequest, "method must be a string that is not empty")
+	}
+	return nil, nil
+}
+
+func checkRevision(r *http.Request, message *wire.Message, revision string) *sdk.Error {
+	switch header := r.Header.Get(wire.VersionHeader); {
+	case !message.IsCall():
+	case revision == "":
+		return failure(wire.InvalidParams, "params._meta must have the string %sprotocolVersion", wire.MetaPrefix)
+	case header != revision:
+		return failure(wire.HeaderMismatch, "the %s header is %.40q, but params._meta has %.40q", wire.VersionHeader, header, revision)
+	case !slices.Contains(mcp.SupportedProtocolVersions(), revision):
+		return withData(failure(wire.UnsupportedVersion, "unsupported protocol version %.40q", revision),
+			mcp.UnsupportedProtocolVersionData{Supported: mcp.SupportedProtocolVersions(), Requested: revision})
+	}
+	return nil
+}
+
+// answered deals with a message that is not for the SDK, and reports whether it did.
+func answered(w http.ResponseWriter, message *wire.Message, routing wire.Routing, stateless bool) bool {
+	if !message.IsCall() {
+		// No other notification has an effect here, and the mock sends no request that a response could answer.
+		wanted := !stateless && (message.Method == "notifications/initialized" || message.Method == "notifications/cancelled")
+		if !wanted {
+			w.WriteHeader(http.StatusAccepted)
+		}
+		return !wanted
+	}
+	err := checkCall(message, routing, stateless)
+	switch {
+	case err == nil:
+		return false
+	case !stateless:
+		// After a handshake, 404 would mean that the session has ended.
+		refuse(w, http.StatusOK, message.ID, err)
+	case err.Code == wire.MethodNotFound:
+		refuse(w, http.StatusNotFound, message.ID, err)
+	default:
+		refuse(w, http.StatusBadRequest, message.ID, err)
+	}
+	return true
+}
+
+func checkCall(message *wire.Message, routing wire.Routing, stateless bool) *sdk.Error {
+	known, subject := true, ""
+	switch message.Method {
+	case "tools/list", "resources/list", "resources/templates/list", "prompts/list", "completion/complete":
+	case "tools/call", "prompts/get":
+		subject = "name"
+	case "resources/read":
+		subject = "uri"
+	case "initialize", "ping", "logging/setLevel", "resources/subscribe", "resources/unsubscribe":
+		known = !stateless
+	case "server/discover", wire.Listen:
+		known = stateless
+	default:
+		known = false
+	}
+	switch {
+	case !known:
+		return failure(wire.MethodNotFound, "there is no method %.200q at this protocol version", message.Method)
+	case hasParams(message) && message.Params[0] != '{':
+		return failure(wire.InvalidParams, "params must be an object")
+	case subject != "" && routing.Subject(message.Method) == "":
+		return failure(wire.InvalidParams, "params.%s must be a string that is not empty", subject)
+	case message.Method == "initialize":
+		var params mcp.InitializeParams
+		if json.Unmarshal(message.Params, &params) != nil || params.ProtocolVersion == "" {
+			return failure(wire.InvalidParams, "params must have the string protocolVersion, and the objects capabilities and clientInfo")
+		}
+	}
+	return nil
+}
+
+func hasParams(message *wire.Message) bool {
+	return message.Params != nil && string(message.Params) != "null"
+}
+
+// withBody gives the SDK the message to read, with params, as it wants them even where they are optional.
+func withBody(r *http.Request, message *wire.Message, body []byte) *http.Request {
+	if body == nil || !hasParams(message) {
+		whole := *message
+		if !hasParams(message) {
+			whole.Params = json.RawMessage("{}")
+		}
+		body = encode(whole)
+	}
+	forwarded := *r
+	forwarded.Body = io.NopCloser(bytes.NewReader(body))
+	return &forwarded
+}

@@ -1,0 +1,113 @@
+package jsonrpc
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
+	"github.com/mcpconform/mcpconform/mockserver/internal/core"
+	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	"github.com/mcpconform/mcpconform/schemas"
+)
+
+type toolResult struct {
+	result
+	Content    []config.Block  `json:"content"`
+	Structured json.RawMessage `json:"structuredContent,omitempty"`
+	IsError    bool            `json:"isError,omitempty"`
+}
+
+func (c *call) callTool(ctx context.Context, params *mcp.CallToolParamsRaw) (mcp.Result, error) {
+	input := map[string]any{}
+	if params.Arguments != nil && string(params.Arguments) != "null" {
+		document, err := schemas.Decode(params.Arguments)
+		if err != nil {
+			return nil, failure(wire.InvalidParams, "params.arguments: %v", err)
+		}
+		if input, _ = document.Value.(map[string]any); input == nil {
+			return nil, failure(wire.InvalidParams, "params.arguments must be an object")
+		}
+	}
+	progress := &progress{peer: c.peer, token: params.GetProgressToken()}
+	var outcome core.ToolResult
+	var failed error
+	if model := offerOf(c.view).models[params.Name]; model != nil {
+		outcome, failed = c.infer(ctx, model, input, progress)
+	} else {
+		tool, err := c.view.Tool(params.Name)
+		if err != nil {
+			return nil, failure(wire.InvalidParams, "%v", err)
+		}
+		if failed = c.takeSteps(ctx, tool, progress); failed == nil {
+			outcome, failed = c.view.CallTool(tool.Name, input)
+		}
+	}
+	// Bad input is the tool's failure too, so that a model can read it and try again.
+	if failed != nil {
+		return &toolResult{result: c.result(), Content: []config.Block{textBlock(failed.Error())}, IsError: true}, nil
+	}
+	return c.present(outcome), nil
+}
+
+// takeSteps reports each configured step, a token's time apart.
+func (c *call) takeSteps(ctx context.Context, tool *core.Tool, progress *progress) error {
+	pace := c.session.Pace(nil, config.Timing{}, c.session.Seed())
+	progress.total = len(tool.Steps)
+	for _, step := range tool.Steps {
+		progress.report(ctx, step)
+		// The SDK sends it only if the client has asked for this level.
+		_ = c.peer.Log(ctx, &mcp.LoggingMessageParams{Level: "info", Logger: tool.Name, Data: step})
+		if err := core.Sleep(ctx, pace.NextToken()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *call) present(outcome core.ToolResult) *toolResult {
+	answer := &toolResult{result: c.result(), Content: []config.Block{}}
+	for _, block := range outcome.Content {
+		answer.Content = append(answer.Content, c.fit(block))
+	}
+	if outcome.Value != nil {
+		value := encode(outcome.Value)
+		answer.Content = append(answer.Content, textBlock(string(value)))
+		// Before the stateless revision, only an object can be structured content.
+		if c.stateless() || value[0] == '{' && c.revision >= wire.Revision20250618 {
+			answer.Structured = value
+		}
+	}
+	return answer
+}
+
+// fit puts text in place of a block that the client's revision does not have.
+func (c *call) fit(block config.Block) config.Block {
+	switch {
+	case block["type"] == "audio" && c.revision < wire.Revision20250326:
+		return textBlock(fmt.Sprintf("[%s audio]", block["mimeType"]))
+	case block["type"] == "resource_link" && c.revision < wire.Revision20250618:
+		return textBlock(fmt.Sprint(block["uri"]))
+	}
+	return block
+}
+
+func textBlock(text string) config.Block { return config.Block{"type": "text", "text": text} }
+
+// progress reports the steps of a call to a client that gave a token for them.
+type progress struct {
+	peer        *mcp.ServerSession
+	token       any
+	done, total int
+}
+
+func (p *progress) report(ctx context.Context, message string) {
+	if p.done++; p.token != nil {
+		// It fails only once the client has left.
+		_ = p.peer.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+			ProgressToken: p.token, Progress: float64(p.done), Total: float64(p.total), Message: message,
+		})
+	}
+}
