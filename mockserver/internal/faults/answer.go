@@ -15,10 +15,12 @@ type Answer struct {
 
 // Send writes the answer.
 func (a *Answer) Send(w http.ResponseWriter) {
-	a.Header.Set("Content-Length", strconv.Itoa(len(a.Body)))
+	a.declareLength()
 	a.sendHead(w)
 	_, _ = w.Write(a.Body)
 }
+
+func (a *Answer) declareLength() { a.Header.Set("Content-Length", strconv.Itoa(len(a.Body))) }
 
 func (a *Answer) sendHead(w http.ResponseWriter) {
 	maps.Copy(w.Header(), a.Header)

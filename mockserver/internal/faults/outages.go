@@ -1,0 +1,56 @@
+package faults
+
+import (
+	"net/http"
+	"time"
+)
+
+const proxyPage = "<html>\r\n<head><title>502 Bad Gateway</title></head>\r\n<body><h1>502 Bad Gateway</h1></body>\r\n</html>\r\n"
+
+func outageFaults() []Fault {
+	proxy := reply(withStatus(http.StatusBadGateway), withBody("text/html", proxyPage))
+	return []Fault{
+		legal("error-401", "Every request gets 401, as when a token has expired.",
+			always, reply(unauthorized)),
+		legal("error-429", "Every request gets 429, with Retry-After: 1.",
+			always, reply(tooManyRequests, withHeader("Retry-After", "1"))),
+		must("error-500", "", "Every request gets 500.",
+			always, refuse(http.StatusInternalServerError, "Something went wrong.")),
+		must("error-503", "", "Every request gets 503.",
+			always, refuse(http.StatusServiceUnavailable, "The server is down for maintenance.")),
+		must("proxy-html-502", "", "Every request gets a proxy's HTML error page.",
+			always, proxy),
+		must("stall", "", "No request is answered, and the connection stays open.",
+			always, stall),
+		must("drop-connection", "", "Every connection is dropped with no answer.",
+			always, drop),
+
+		must("inference-500", "", "Valid inference gets 500; the rest of the server works.",
+			inference, crash),
+		must("inference-proxy-html", "", "Inference gets a proxy's HTML error page.",
+			inference, proxy),
+		must("inference-stall", "", "Inference is never answered.",
+			inference, stall),
+		must("inference-drop", "", "The connection is dropped on inference.",
+			inference, drop),
+		legal("inference-slow", "Inference starts after 5 seconds.",
+			inference, first(func(c *Call) { c.wait(5 * time.Second) })),
+		must("tools-stall", "", "GET /tools is never answered.",
+			on("tools.list"), stall),
+		must("metrics-drop", "", "The connection is dropped on GET /metrics.",
+			on("metrics.read"), drop),
+		must("body-cut-short", "", "GET /modules ends before its Content-Length is reached.",
+			on("modules.list"), halfOfBody(drop)),
+		must("body-stall", "", "GET /resources stops halfway through its body.",
+			on("resources.list"), halfOfBody(stall)),
+	}
+}
+
+func halfOfBody(then action) action {
+	return func(w http.ResponseWriter, c *Call) {
+		answer := c.Record()
+		answer.declareLength()
+		begin(w, answer.Status, answer.Header)(answer.Body[:len(answer.Body)/2])
+		then(w, c)
+	}
+}

@@ -1,0 +1,87 @@
+package faults
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+func speechFaults() []Fault {
+	asJSON, asPlain, asSRT := transcribedAs("json"), transcribedAs("text"), transcribedAs("srt")
+	reject := func(what string) action { return refuse(http.StatusBadRequest, what+" is not supported.") }
+	cues := func(srt string) action { return transcript(func(string) string { return srt }) }
+	onlyIn := func(name string, value any) action {
+		return edit(func(old any) any {
+			answer := asObject(old)
+			return object{"modelId": answer["modelId"], name: cmp.Or(value, answer["response"], answer["text"])}
+		})
+	}
+	wrapped := onSuccess(func(a *Answer, c *Call) {
+		withJSON(a.Status, object{"modelId": c.servingModel(), "response": string(a.Body)})(a, c)
+	})
+	const backwards = "1\n00:00:00,900 --> 00:00:00,100\nHello.\n\n"
+	return []Fault{
+		must("speech-500", "", "Every valid upload gets 500.", upload, crash),
+		must("speech-500-when-active", "", "A valid upload gets 500, on the active route only.", allOf(upload, on("inference.active")), crash),
+		must("speech-500-when-named", "", "A valid upload gets 500, on the named route only.", allOf(upload, on("inference.named")), crash),
+		must("speech-refuses-multipart", "", "Every upload gets 415.", upload, refuse(http.StatusUnsupportedMediaType, "Send JSON.")),
+		must("speech-refuses-language", "", "The `language` field gets 400.", allOf(upload, sendsFormField("language")), reject("language")),
+		must("speech-refuses-temperature", "", "The `temperature` field gets 400.", allOf(upload, sendsFormField("temperature")), reject("temperature")),
+		must("speech-needs-language", "", "An upload without the optional `language` gets 400.",
+			allOf(upload, not(sendsFormField("language"))), reject("Guessing the language")),
+		must("speech-refuses-text", "", "The `text` format gets 400.", asPlain, reject("The text format")),
+		must("speech-refuses-srt", "", "The `srt` format gets 400.", asSRT, reject("The srt format")),
+		must("speech-no-transcript", "", "The JSON has neither `response` nor `text`.", asJSON, onlyIn("transcript", nil)),
+		must("speech-numeric-transcript", "", "The JSON's `response` is a number.", asJSON, onlyIn("response", 7)),
+		must("speech-json-as-text", "", "The `json` format gets plain text.", asJSON, onSuccess(withBody("text/plain", "Hello."))),
+		must("speech-text-in-other-field", "", "The `text` format gets JSON with no `response`.",
+			asPlain, onSuccess(withJSON(http.StatusOK, object{"transcript": "Hello."}))),
+		must("speech-text-invalid-utf8", "", "The `text` format holds a Latin-1 byte.", asPlain, cues("Un caf\xe9.")),
+		must("srt-as-json-string", "", "SRT is sent as a bare JSON string.",
+			asSRT, onSuccess(func(a *Answer, c *Call) { withJSON(a.Status, string(a.Body))(a, c) })),
+		must("srt-is-prose", "", "The `srt` format gets the plain transcript.", asSRT, cues("Hello there.\n")),
+		must("srt-is-vtt", "", "The `srt` format gets WebVTT.", asSRT, cues("WEBVTT\n\n00:00:00.000 --> 00:00:00.500\nHello.\n\n")),
+		must("srt-dots", "", "SRT times have a dot before the milliseconds.", asSRT, cues("1\n00:00:00.000 --> 00:00:00.500\nHello.\n\n")),
+		must("srt-negative-time", "", "An SRT time is negative.", asSRT, cues("1\n00:00:00,-20 --> 00:00:00,500\nHello.\n\n")),
+		must("srt-four-digit-millis", "", "An SRT time has four digits of milliseconds.", asSRT, cues("1\n00:00:00,000 --> 00:00:00,1000\nHello.\n\n")),
+		must("srt-75-seconds", "", "An SRT time has 75 in its seconds.", asSRT, cues("1\n00:00:00,000 --> 00:00:75,000\nHello.\n\n")),
+		must("srt-no-numbers", "", "SRT cues have no number.", asSRT, cues("00:00:00,000 --> 00:00:00,500\nHello.\n\n")),
+		must("srt-no-blank-lines", "", "SRT cues have no blank line between them.",
+			asSRT, cues("1\n00:00:00,000 --> 00:00:00,200\nHello\n2\n00:00:00,200 --> 00:00:00,500\nthere.\n")),
+		must("srt-ends-before-start", "", "An SRT cue ends before it starts.", asSRT, cues(backwards)),
+		must("srt-out-of-order", "", "The second SRT cue comes before the first.",
+			asSRT, cues("1\n00:00:00,300 --> 00:00:00,500\nthere.\n\n2\n00:00:00,000 --> 00:00:00,200\nHello\n\n")),
+		must("srt-wrapped-and-broken", "", "SRT in a JSON `response` has a cue that ends before it starts.", asSRT, around(wrapped, cues(backwards))),
+		should("speech-500-on-broken-form", "", "A multipart header over a body that is not multipart gets 500.",
+			allOf(upload, not(sendsFormField("file")), not(sendsFormField("model"))), onMistake(withStatus(http.StatusInternalServerError))),
+		should("speech-500-without-file", "", "A form with no `file` gets 500.",
+			allOf(upload, not(sendsFormField("file")), sendsFormField("model")), onMistake(withStatus(http.StatusInternalServerError))),
+		should("speech-succeeds-without-file", "", "A form with no `file` gets an empty transcript.",
+			allOf(upload, not(sendsFormField("file")), sendsFormField("model")), onMistake(emptyAnswer)),
+		legal("speech-only-text-field", "The JSON has `text` and no `response`.", asJSON, onlyIn("text", nil)),
+		legal("speech-only-response-field", "The JSON has `response` and no `text`.", asJSON, onlyIn("response", nil)),
+		legal("speech-wrapped", "`text` and `srt` come as the `response` of a JSON body.", transcribedAs("text", "srt"), wrapped),
+		legal("speech-silence", "The transcript is empty in every format.", upload, either(asJSON, onlyIn("response", ""), cues(""))),
+		legal("speech-needs-model", "A form with no `model` gets 400.", allOf(upload, not(sendsFormField("model"))), reject("Leaving out the model")),
+		legal("speech-only-documented-formats", "A format other than `json`, `text` and `srt` gets 400.",
+			allOf(upload, not(transcribedAs("json", "text", "srt"))), reject("That format")),
+		legal("speech-says-a-number", "The `text` transcript is `42`, which is also JSON.", asPlain, cues("42")),
+		legal("srt-windows", "SRT has a byte order mark and CRLF line ends.",
+			asSRT, transcript(func(srt string) string { return "\ufeff" + strings.ReplaceAll(srt, "\n", "\r\n") })),
+		legal("srt-no-last-newline", "SRT ends right after its last word.", asSRT, transcript(strings.TrimSpace)),
+		legal("srt-loose", "SRT cues overlap, span lines, say only a number, and have spare blank lines.",
+			asSRT, cues("1\n00:00:00,000 --> 00:00:00,400\n<i>Hello</i>\nthere.\n\n\n2\n00:00:00,300 --> 00:00:00,500\n3\n\n\n")),
+		legal("srt-typed-as-text", "SRT is sent as text/plain.", asSRT, onSuccess(withHeader("Content-Type", "text/plain"))),
+	}
+}
+
+// transcribedAs picks uploads by their response_format.
+func transcribedAs(formats ...string) condition {
+	return allOf(upload, func(c *Call) bool {
+		format, _ := c.formField("response_format")
+		return slices.Contains(formats, cmp.Or(format, "json"))
+	})
+}
+
+func transcript(apply func(string) string) action { return onSuccess(withText(apply)) }
