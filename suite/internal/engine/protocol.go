@@ -1,0 +1,141 @@
+// Package engine runs a protocol's probes and judges its checks.
+//
+// Probes talk to the target through a Session, which records every exchange.
+// Checks then judge what was recorded and do no I/O, so a report can be judged
+// again offline by driving the same probes over its recorded exchanges.
+package engine
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/mcpconform/mcpconform/reports"
+)
+
+// Protocol is everything the engine needs to check one protocol.
+type Protocol struct {
+	Name reports.Protocol
+	// Checks are judged in order, so a gate comes before the checks that it guards.
+	Checks []Check
+	// Sections is the order in which people read the checks. When empty, it is the order of judging.
+	Sections []string
+	// Essential probes run whichever checks were selected.
+	Essential []*Probe
+	// Drive sends the probes and returns what the checks read as Judge.Seen. It
+	// must decide from exchanges and Session.Plan alone, or replay goes astray.
+	// An error means that there is nothing to judge, such as no server there.
+	Drive func(*Session) (seen any, err error)
+}
+
+// Digest identifies the protocol's set of checks.
+func (p *Protocol) Digest() string {
+	hash := sha256.New()
+	for i := range p.Checks {
+		c := &p.Checks[i]
+		_, _ = fmt.Fprintf(hash, "%q %q %q %q\n", c.ID, c.Level, c.Profile, c.Requirement)
+	}
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
+}
+
+// ReadingOrder is the indexes of the checks, section by section.
+func (p *Protocol) ReadingOrder() []int {
+	order := make([]int, len(p.Checks))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		return slices.Index(p.Sections, p.Checks[a].Section) - slices.Index(p.Sections, p.Checks[b].Section)
+	})
+	return order
+}
+
+// Probe is a named group of requests with one effect on the target.
+type Probe struct {
+	Name   string
+	Effect Effect
+	// Needs are the probes that must run for this one to make sense.
+	Needs []*Probe
+}
+
+// Check is one requirement and the way to judge it.
+type Check struct {
+	ID          string
+	Level       reports.Level
+	Section     string
+	Profile     string
+	Requirement string
+	// Reason says why the requirement holds at this level.
+	Reason string
+	// Source cites the standard.
+	Source   string
+	Endpoint string
+	// Probes are those without which the check cannot run.
+	Probes []*Probe
+	// Also are probes that add evidence, and run when the user allows their effects.
+	Also []*Probe
+	// After names earlier checks; when one of them is broken, this one is not run.
+	After []string
+	// Gate keeps an exchange that this check faults away from every later check.
+	Gate bool
+	// Absent is the message when there was nothing to judge.
+	Absent string
+	Judge  func(*Judge)
+}
+
+// Effect is everything that the check's probes do beyond reading.
+func (c *Check) Effect() Effect { return effectOf(c.Probes...) }
+
+func effectOf(probes ...*Probe) Effect {
+	var all Effect
+	walk(probes, func(p *Probe) { all |= p.Effect })
+	return all
+}
+
+func walk(probes []*Probe, visit func(*Probe)) {
+	for _, p := range probes {
+		visit(p)
+		walk(p.Needs, visit)
+	}
+}
+
+// Plan holds the user's choices that steer the probes. It is stored in the
+// report for replay, less the fields that may be private or large.
+type Plan struct {
+	// Stdio is set when the target is a command rather than a URL.
+	Stdio bool `json:"stdio,omitempty"`
+	// Credentials is set when the user gave any.
+	Credentials bool `json:"credentials,omitempty"`
+	// MaxItems caps how many items of each list are probed.
+	MaxItems int `json:"maxItems"`
+	// ModelsPerKind caps how many models of each kind are asked for inference.
+	ModelsPerKind int `json:"modelsPerKind,omitempty"`
+	// Models names models by kind: text, image, speech, or other for none of these.
+	Models map[string][]string `json:"models,omitempty"`
+	// Modules says whether a module is enabled, for servers that do not show it.
+	Modules   map[string]bool `json:"modules,omitempty"`
+	MaxTokens int             `json:"maxTokens,omitempty"`
+	Image     ImagePlan       `json:"image,omitzero"`
+	// Tools maps the tools that may be called to their input.
+	Tools Inputs `json:"tools,omitempty"`
+	// Prompts maps prompts to their arguments.
+	Prompts   Inputs `json:"prompts,omitempty"`
+	Audio     []byte `json:"-"`
+	AudioPath string `json:"-"`
+}
+
+// ImagePlan is what image inference asks for.
+type ImagePlan struct {
+	Sizes   []Size `json:"sizes"`
+	Steps   int    `json:"steps"`
+	Samples int    `json:"samples"`
+}
+
+// Size is an image's size in pixels.
+type Size struct {
+	Width  int `json:"width"`
+	Height int `json:"height"`
+}
+
+// Inputs maps names to JSON objects.
+type Inputs map[string]map[string]any

@@ -1,0 +1,75 @@
+package engine
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/mcpconform/mcpconform/reports"
+)
+
+// Credentials says which credentials a request carries.
+type Credentials uint8
+
+// A request carries the user's credentials unless it tests authentication.
+const (
+	UsersCredentials Credentials = iota
+	NoCredentials
+	WrongCredentials
+)
+
+// Request is one thing for a Session to send.
+type Request struct {
+	// Probe, Step and Subject identify the request within a run.
+	Probe         *Probe
+	Step, Subject string
+	Endpoint      string
+
+	Method string
+	// Path is already escaped and follows the target's base path. Empty means the URL as the user gave it.
+	Path string
+	// FromRoot puts Path straight after the target's origin instead.
+	FromRoot bool
+	Header   http.Header
+	Body     []byte
+	// Form is sent as multipart/form-data in place of Body.
+	Form        []FormField
+	Credentials Credentials
+
+	// Inference marks a call that a model may work on. It gets the longer time limit.
+	Inference bool
+	// Invalid marks a request that is wrong on purpose, so a 403 is an answer and not a refusal.
+	Invalid bool
+	// Cleanup requests are sent even after the run has stopped.
+	Cleanup bool
+	// Unhealthy marks a request to which 503 is a legal answer, not a reason to wait.
+	Unhealthy bool
+	// Enough ends the reading of an event stream once it returns true for the body so far.
+	// It is first asked when the headers arrive.
+	Enough func(body []byte) bool
+	// Listen ends the reading of an event stream after this long, without that being trouble.
+	Listen time.Duration
+	// Settled, when set, has the request repeated for a short while until it returns true.
+	Settled func(*Exchange) bool
+	// Extra is for a transport's own use.
+	Extra any
+}
+
+// FormField is one part of a multipart form: a value, or a file when Content is set.
+type FormField struct {
+	Name, Value string
+	Content     []byte
+	// Path is where the user keeps the file. It is empty for the suite's own sample.
+	Path string
+}
+
+// Transport carries requests to a target.
+type Transport interface {
+	// Describe fills in x.Request and x.Curl, without secrets, and sends nothing.
+	Describe(req *Request, x *reports.Exchange)
+	// Exchange sends the request and fills in x.Response, x.Trouble or both.
+	Exchange(ctx context.Context, req *Request, timeout time.Duration, x *reports.Exchange)
+	// Down says why the target as a whole no longer answers, or is nil when it does.
+	// It is asked after an exchange has timed out, broken or met a gateway error.
+	Down(ctx context.Context, timeout time.Duration) error
+}

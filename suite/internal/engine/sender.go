@@ -1,0 +1,222 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/mcpconform/mcpconform/reports"
+)
+
+const (
+	// stateGrace is how long a state change in flight may finish after an
+	// interrupt, so that it cannot land after the clean-up.
+	stateGrace = 5 * time.Second
+	// minCleanupTimeout keeps a short --timeout from abandoning the clean-up.
+	minCleanupTimeout = 10 * time.Second
+	startPause        = 50 * time.Millisecond
+	settlePause       = 250 * time.Millisecond
+	settleAttempts    = 20
+	interrupted       = "the run was interrupted"
+)
+
+// sender is the live half of a session: pacing, retries and the watch on the server's life.
+type sender struct {
+	session *Session
+	ctx     context.Context //nolint:containedctx // A sender lives for exactly one run.
+	slots   *semaphore.Weighted
+	pace    *pace
+	// oneAtATime is set once the server has shown that it dislikes concurrent requests.
+	oneAtATime atomic.Bool
+	// hangsAlone is set once a request timed out with no company: crowding is then no excuse.
+	hangsAlone atomic.Bool
+	inFlight   atomic.Int64
+	begun      atomic.Int64
+	answered   atomic.Bool
+	downCheck  sync.Mutex
+	down       error
+}
+
+func newSender(ctx context.Context, s *Session) *sender {
+	return &sender{
+		session: s, ctx: ctx,
+		slots: semaphore.NewWeighted(int64(s.options.Concurrency)),
+		pace:  newPace(s.options.Rate, s.options.RetryBudget),
+	}
+}
+
+func (l *sender) send(req *Request) *Exchange {
+	for attempt := 0; ; attempt++ {
+		x, crowded := l.attempt(req)
+		if !x.Sent() || !l.again(req, x, attempt, crowded) {
+			if IsGatewayError(x.Status()) && x.Whole() && !req.Unhealthy {
+				l.attribute(l.contextFor(req), x)
+			}
+			l.session.noteTimeout(x)
+			return x
+		}
+		x.Superseded = true
+	}
+}
+
+func (l *sender) contextFor(req *Request) context.Context {
+	if req.Cleanup {
+		return context.WithoutCancel(l.ctx)
+	}
+	return l.ctx
+}
+
+// attempt sends the request once, and reports whether others were in flight meanwhile.
+func (l *sender) attempt(req *Request) (x *Exchange, crowded bool) {
+	s, ctx := l.session, l.contextFor(req)
+	weight := int64(1)
+	if l.oneAtATime.Load() {
+		weight = int64(s.options.Concurrency)
+	}
+	if l.slots.Acquire(ctx, weight) == nil {
+		defer l.slots.Release(weight)
+	}
+	if why := l.hindrance(ctx, req); why != nil {
+		return s.unsent(req, why), false
+	}
+	if req.Probe.Effect&State != 0 && !req.Inference {
+		var release func()
+		ctx, release = withGrace(ctx, stateGrace)
+		defer release()
+	}
+
+	x = s.newExchange(req)
+	s.options.Transport.Describe(req, &x.Exchange)
+	s.record(x)
+	crowded = l.inFlight.Add(1) > 1
+	place := l.begun.Add(1)
+	l.exchange(ctx, req, x)
+	l.inFlight.Add(-1)
+	if x.Trouble != nil && x.Trouble.Kind != reports.Unjudgeable {
+		l.attribute(ctx, x)
+	}
+	return x, crowded || l.begun.Load() != place
+}
+
+// exchange carries one request. Waiting for a starting server is part of the
+// first one, so that a probe and not a poll is the first thing that it serves.
+func (l *sender) exchange(ctx context.Context, req *Request, x *Exchange) {
+	s := l.session
+	for {
+		x.Response, x.Trouble, x.StartMS = nil, nil, s.sinceStart()
+		began := time.Now()
+		s.options.Transport.Exchange(ctx, req, l.timeout(req), &x.Exchange)
+		x.DurationMS = Milliseconds(time.Since(began))
+		starting := x.Response == nil || IsGatewayError(x.Status())
+		if !starting || l.answered.Load() || time.Since(s.started) >= s.options.Wait || !Sleep(ctx, startPause) {
+			break
+		}
+	}
+	if x.Response != nil {
+		l.answered.Store(true)
+	}
+}
+
+// IsGatewayError reports whether a status is what a proxy gives for a server that is not there.
+func IsGatewayError(status int) bool {
+	return status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout
+}
+
+// hindrance waits for the request's turn, and says why it must not be sent after all.
+func (l *sender) hindrance(ctx context.Context, req *Request) *gap {
+	s := l.session
+	if req.Cleanup || s.Stopped() == "" {
+		l.pace.wait(ctx)
+	}
+	if l.ctx.Err() != nil {
+		s.Stop(interrupted)
+	}
+	if reason := s.Stopped(); reason != "" && !req.Cleanup {
+		return &gap{reason: reason}
+	}
+	return s.hanging(req)
+}
+
+func (l *sender) timeout(req *Request) time.Duration {
+	options := &l.session.options
+	switch {
+	case req.Cleanup:
+		return max(options.Timeout, minCleanupTimeout)
+	case req.Inference, req.Probe.Effect != Read:
+		// Activation may load a model, and a tool may do anything.
+		return options.SlowTimeout
+	}
+	return options.Timeout
+}
+
+// attribute clears an endpoint of trouble that was the whole server's, or ours.
+func (l *sender) attribute(ctx context.Context, x *Exchange) {
+	reason := ""
+	if err := l.serverDown(ctx); ctx.Err() != nil {
+		reason = interrupted
+	} else if err != nil {
+		reason = fmt.Sprintf("the server stopped answering during %s: %v", x.Label(), err)
+	}
+	if reason != "" {
+		l.session.Stop(reason)
+		x.Trouble = &reports.Trouble{Kind: reports.Unjudgeable, Message: l.session.Stopped()}
+	}
+}
+
+func (l *sender) serverDown(ctx context.Context) error {
+	l.downCheck.Lock()
+	defer l.downCheck.Unlock()
+	// Until something has answered, Drive decides whether a server is there.
+	if l.down == nil && l.answered.Load() {
+		l.down = l.session.options.Transport.Down(ctx, l.session.options.Timeout)
+	}
+	return l.down
+}
+
+// again decides whether an attempt is to be repeated, and arranges the wait.
+func (l *sender) again(req *Request, x *Exchange, attempt int, crowded bool) bool {
+	if x.Status() == http.StatusTooManyRequests {
+		l.oneAtATime.Store(true)
+		err := l.pace.backOff(x.Header("Retry-After"), attempt, req.Cleanup)
+		if err != nil {
+			l.session.Stop(fmt.Sprintf("the server's rate limit was exhausted at %s: %v", x.Label(), err))
+		}
+		return err == nil
+	}
+	if l.overloaded(req, x, crowded) {
+		l.oneAtATime.Store(true)
+		return true
+	}
+	if x.Status() == http.StatusServiceUnavailable && !req.Unhealthy && x.Header("Retry-After") != "" {
+		return l.pace.awaitRecovery(x.Header("Retry-After"), attempt, req.Cleanup)
+	}
+	return req.Settled != nil && x.Whole() && attempt < settleAttempts && !req.Settled(x) && Sleep(l.ctx, settlePause)
+}
+
+// overloaded reports whether our own concurrency may be to blame: a server that
+// does one thing at a time queues the rest or calls itself busy, and both are legal.
+func (l *sender) overloaded(req *Request, x *Exchange, crowded bool) bool {
+	if x.Trouble != nil && x.Response == nil {
+		if x.Trouble.Kind == reports.TimedOut && !crowded {
+			l.hangsAlone.Store(true)
+		}
+		return crowded && x.Trouble.Kind != reports.Unjudgeable && l.answered.Load() && !l.hangsAlone.Load()
+	}
+	switch x.Status() {
+	case http.StatusConflict, http.StatusLocked, http.StatusServiceUnavailable:
+		return crowded && !req.Unhealthy
+	}
+	return false
+}
+
+// withGrace returns a context that ends some time after its parent.
+func withGrace(parent context.Context, grace time.Duration) (context.Context, func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	stop := context.AfterFunc(parent, func() { time.AfterFunc(grace, cancel) })
+	return ctx, func() { stop(); cancel() }
+}

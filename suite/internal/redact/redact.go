@@ -1,0 +1,213 @@
+// Package redact keeps the user's secrets out of reports.
+package redact
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/mcpconform/mcpconform/reports"
+)
+
+// Mask replaces a value that is known to be secret.
+const Mask = "[redacted]"
+
+const (
+	// Shorter values are too common in ordinary text to be recognised as echoes.
+	minCredential = 4
+	minOther      = 8
+	// head is how much of a long secret is enough to recognise it, since messages clip what they quote.
+	head = 12
+)
+
+// Secrets masks known values wherever a server echoes them. A nil Secrets knows none.
+// The mask has the length of what it hides, so stream offsets and JSON stay valid.
+type Secrets struct{ spellings [][]byte }
+
+// IsCredential reports whether a header, parameter or variable is named like a credential.
+func IsCredential(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(
+		[]string{"auth", "token", "key", "secret", "cookie", "session", "passw", "credential", "sig", "jwt"},
+		func(word string) bool { return strings.Contains(name, word) })
+}
+
+// Add remembers the value of a header, parameter or variable, and its parts.
+func (s *Secrets) Add(name, value string) {
+	least := minOther
+	if IsCredential(name) {
+		least = minCredential
+	}
+	switch strings.ToLower(name) {
+	case "cookie":
+		for pair := range strings.SplitSeq(value, ";") {
+			_, cookie, _ := strings.Cut(pair, "=")
+			s.add(strings.Trim(cookie, `" `), minOther)
+		}
+	case "authorization", "proxy-authorization":
+		if scheme, credential, found := strings.Cut(value, " "); found {
+			value = strings.TrimSpace(credential)
+			if decoded, err := base64.StdEncoding.DecodeString(value); err == nil && strings.EqualFold(scheme, "Basic") {
+				user, password, _ := strings.Cut(string(decoded), ":")
+				s.add(user, minOther)
+				s.add(password, least)
+			}
+		}
+	}
+	s.add(value, least)
+}
+
+func (s *Secrets) add(value string, least int) {
+	if len(value) < least {
+		return
+	}
+	quoted, _ := json.Marshal(value) //nolint:errchkjson // A string always encodes.
+	escaped := string(quoted[1 : len(quoted)-1])
+	for _, spelling := range []string{
+		value, escaped,
+		strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value),
+		strings.ReplaceAll(escaped, "/", `\/`),
+		strings.ReplaceAll(escaped, "+", `\u002B`),
+		url.QueryEscape(value), url.PathEscape(value),
+		base64.RawStdEncoding.EncodeToString([]byte(value)),
+	} {
+		if !slices.ContainsFunc(s.spellings, func(known []byte) bool { return string(known) == spelling }) {
+			s.spellings = append(s.spellings, []byte(spelling))
+		}
+	}
+}
+
+// Bytes returns data with every secret masked. It copies only when there is one.
+func (s *Secrets) Bytes(data []byte) []byte {
+	if s == nil {
+		return data
+	}
+	var masked []byte
+	for _, secret := range s.spellings {
+		needle := secret[:min(len(secret), head)]
+		for from := 0; ; {
+			found := bytes.Index(data[from:], needle)
+			if found < 0 {
+				break
+			}
+			start := from + found
+			end := start + matchLength(data[start:], secret)
+			from = start + 1
+			if len(secret) < minOther && !standsAlone(data, start, end) {
+				continue
+			}
+			if masked == nil {
+				masked = bytes.Clone(data)
+			}
+			for i := start; i < end; i++ {
+				masked[i] = '*'
+			}
+		}
+	}
+	if masked == nil {
+		return data
+	}
+	return masked
+}
+
+func matchLength(data, secret []byte) int {
+	n := 0
+	for n < len(data) && n < len(secret) && data[n] == secret[n] {
+		n++
+	}
+	return n
+}
+
+// standsAlone tells a short secret from the same letters in a word, an image or a JSON key.
+func standsAlone(data []byte, start, end int) bool {
+	inWord := func(i int) bool {
+		return i >= 0 && i < len(data) && (data[i]|0x20 >= 'a' && data[i]|0x20 <= 'z' || data[i] >= '0' && data[i] <= '9')
+	}
+	return !inWord(start-1) && !inWord(end) && !bytes.HasPrefix(data[end:], []byte(`":`))
+}
+
+// Text returns text with every secret masked.
+func (s *Secrets) Text(text string) string {
+	if s == nil || len(s.spellings) == 0 {
+		return text
+	}
+	return string(s.Bytes([]byte(text)))
+}
+
+func (s *Secrets) all(texts ...*string) {
+	for _, text := range texts {
+		*text = s.Text(*text)
+	}
+}
+
+// Exchange masks an exchange, without writing to anything that it shares with a copy.
+func (s *Secrets) Exchange(x *reports.Exchange) {
+	s.all(&x.Subject, &x.Curl, &x.Request.URL)
+	x.Request.Header, x.Request.Body = s.header(x.Request.Header), s.Bytes(x.Request.Body)
+	if x.Trouble != nil {
+		x.Trouble = &reports.Trouble{Kind: x.Trouble.Kind, Message: s.Text(x.Trouble.Message)}
+	}
+	if x.Response != nil {
+		response := *x.Response
+		response.Header, response.Body = s.header(response.Header), s.Bytes(response.Body)
+		for name, values := range response.Header {
+			// The server's own secrets: cookies, and tokens that it hands out.
+			if IsCredential(name) && name != "Www-Authenticate" && name != "Mcp-Session-Id" && !strings.HasPrefix(name, "Access-Control-") {
+				response.Header[name] = slices.Repeat([]string{Mask}, len(values))
+			}
+		}
+		x.Response = &response
+	}
+}
+
+func (s *Secrets) header(header http.Header) http.Header {
+	masked := header.Clone()
+	for _, values := range masked {
+		for i := range values {
+			s.all(&values[i])
+		}
+	}
+	return masked
+}
+
+// Check masks a check's message and findings.
+func (s *Secrets) Check(c *reports.Check) {
+	s.all(&c.Message)
+	c.Findings = slices.Clone(c.Findings)
+	for i := range c.Findings {
+		f := &c.Findings[i]
+		s.all(&f.Pointer, &f.Expected, &f.Actual)
+	}
+}
+
+// Summary masks the parts of a report that are neither checks nor exchanges.
+func (s *Secrets) Summary(r *reports.Report) {
+	s.all(&r.Target, &r.Stopped)
+	r.Settings.Plan = s.Bytes(r.Settings.Plan)
+	for i := range r.Notes {
+		s.all(&r.Notes[i])
+	}
+	for i := range r.Leftovers {
+		s.all(&r.Leftovers[i].What, &r.Leftovers[i].Undo)
+	}
+}
+
+// Error returns an error whose message is masked.
+func (s *Secrets) Error(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &maskedError{s.Text(err.Error()), err}
+}
+
+type maskedError struct {
+	message string
+	cause   error
+}
+
+func (e *maskedError) Error() string { return e.message }
+func (e *maskedError) Unwrap() error { return e.cause }

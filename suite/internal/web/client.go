@@ -1,0 +1,246 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"net/textproto"
+	"net/url"
+	"path"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpconform/mcpconform/reports"
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+)
+
+const (
+	maxRedirects   = 10
+	maxHeaderBytes = 256 << 10
+	idleReaders    = 16
+)
+
+// Options configure a Client.
+type Options struct {
+	TLS TLS
+	// RoundTripper replaces the client's own connections, and with them TLS.
+	RoundTripper http.RoundTripper
+	// MaxBody is the largest answer that is kept, in bytes.
+	MaxBody   int
+	UserAgent string
+}
+
+// Client is the engine's transport for HTTP.
+type Client struct {
+	target    *Target
+	userAgent string
+	tlsFlags  []string
+	// Reads share connections. Everything else gets its own: when a reused one
+	// turns out closed, nobody can tell whether the server acted or is at fault.
+	shared, single http.RoundTripper
+	pool           *http.Transport
+	bodies         *bodyStore
+	// witness is a read that once succeeded, repeated to see whether the server is still up.
+	witness atomic.Pointer[engine.Request]
+}
+
+// NewClient returns a client for the target.
+func NewClient(target *Target, options Options) (*Client, error) {
+	config, err := options.TLS.config()
+	if err != nil {
+		return nil, err
+	}
+	newTransport := func(keepAlive bool) *http.Transport {
+		return &http.Transport{
+			Proxy: http.ProxyFromEnvironment, TLSClientConfig: config.Clone(), ForceAttemptHTTP2: true,
+			DisableKeepAlives: !keepAlive, MaxIdleConnsPerHost: idleReaders,
+			DisableCompression: true, MaxResponseHeaderBytes: maxHeaderBytes,
+		}
+	}
+	pool := newTransport(true)
+	return &Client{
+		target: target, userAgent: options.UserAgent, tlsFlags: options.TLS.curlFlags(),
+		shared: cmp.Or[http.RoundTripper](options.RoundTripper, pool),
+		single: cmp.Or[http.RoundTripper](options.RoundTripper, newTransport(false)),
+		pool:   pool, bodies: newBodyStore(options.MaxBody),
+	}, nil
+}
+
+// Close drops the client's idle connections.
+func (c *Client) Close() { c.pool.CloseIdleConnections() }
+
+// Exchange implements engine.Transport.
+func (c *Client) Exchange(ctx context.Context, req *engine.Request, timeout time.Duration, x *reports.Exchange) {
+	ctx, clock := startClock(ctx, timeout)
+	defer clock.stop()
+	via := c.single
+	if req.Method == http.MethodGet {
+		via = c.shared
+	}
+	response, err := c.do(ctx, via, req)
+	if err != nil {
+		x.Trouble = trouble(ctx, err, "no answer", timeout)
+		return
+	}
+	defer func() { _ = response.Body.Close() }()
+
+	x.Response = &reports.Response{Status: response.StatusCode, Proto: response.Proto, Header: response.Header}
+	elsewhere := redirectedAway(response)
+	if elsewhere != "" && !req.Invalid && req.Credentials == engine.UsersCredentials {
+		x.Trouble = &reports.Trouble{
+			Kind:    reports.Unjudgeable,
+			Message: "the server redirects to another origin, " + elsewhere + ", which is not followed; check that address instead",
+		}
+		return
+	}
+	if err = c.bodies.read(ctx, clock, req, response, x.Response); err != nil {
+		x.Trouble = trouble(ctx, err, "the answer did not end", timeout)
+	} else if req.Method == http.MethodGet && response.StatusCode == http.StatusOK && req.Credentials == engine.UsersCredentials {
+		c.witness.CompareAndSwap(nil, req)
+	}
+}
+
+// Down implements engine.Transport.
+func (c *Client) Down(ctx context.Context, timeout time.Duration) error {
+	// One lost connection may be the very fault under test, so ask twice.
+	if c.ping(ctx, timeout) == nil {
+		return nil
+	}
+	return c.ping(ctx, timeout)
+}
+
+func (c *Client) ping(ctx context.Context, timeout time.Duration) error {
+	ctx, clock := startClock(ctx, timeout)
+	defer clock.stop()
+	witness := c.witness.Load()
+	response, err := c.do(ctx, c.single, cmp.Or(witness, &engine.Request{Method: http.MethodGet}))
+	if err != nil {
+		return errors.New(trouble(ctx, err, "no answer", timeout).Message)
+	}
+	_ = response.Body.Close()
+	if witness != nil && engine.IsGatewayError(response.StatusCode) {
+		return fmt.Errorf("a read that worked before now gets %d", response.StatusCode)
+	}
+	return nil
+}
+
+func (c *Client) do(ctx context.Context, via http.RoundTripper, req *engine.Request) (*http.Response, error) {
+	headers, query := c.target.parameters(req.Credentials)
+	header, body := mergeHeaders(req, headers, parameter.actual), req.Body
+	if req.Form != nil {
+		var contentType string
+		body, contentType = encodeForm(req.Form)
+		header.Set("Content-Type", contentType)
+	}
+	header.Set("User-Agent", cmp.Or(header.Get("User-Agent"), c.userAgent))
+	header.Set("Accept-Encoding", cmp.Or(header.Get("Accept-Encoding"), "gzip"))
+	request, err := http.NewRequestWithContext(ctx, req.Method, c.target.address(req)+joinQuery(query, parameter.actual), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header, request.Host = header, cmp.Or(header.Get("Host"), request.Host)
+	client := http.Client{Transport: via, CheckRedirect: followWithinOrigin}
+	return client.Do(request)
+}
+
+// mergeHeaders puts the probe's own headers over the user's.
+func mergeHeaders(req *engine.Request, users []parameter, spell func(parameter) string) http.Header {
+	header := http.Header{}
+	for _, p := range users {
+		header.Add(p.name, spell(p))
+	}
+	for name, values := range req.Header {
+		header[http.CanonicalHeaderKey(name)] = values
+	}
+	return header
+}
+
+// encodeForm writes to memory, which cannot fail.
+func encodeForm(form []engine.FormField) (body []byte, contentType string) {
+	var buffer bytes.Buffer
+	writer := multipart.NewWriter(&buffer)
+	for _, field := range form {
+		if field.Content == nil {
+			_ = writer.WriteField(field.Name, field.Value)
+			continue
+		}
+		part, _ := writer.CreatePart(textproto.MIMEHeader{
+			"Content-Disposition": {multipart.FileContentDisposition(field.Name, field.Value)},
+			"Content-Type":        {audioType(field)},
+		})
+		_, _ = part.Write(field.Content)
+	}
+	_ = writer.Close()
+	return buffer.Bytes(), writer.FormDataContentType()
+}
+
+func audioType(file engine.FormField) string {
+	extension := strings.ToLower(path.Ext(file.Value))
+	if extension == ".wav" {
+		// Systems disagree on this one, and it is the type that servers know best.
+		return "audio/wav"
+	}
+	return cmp.Or(mime.TypeByExtension(extension), "application/octet-stream")
+}
+
+func sameOrigin(a, b *url.URL) bool {
+	port := func(u *url.URL) string {
+		return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+	}
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
+}
+
+func followWithinOrigin(next *http.Request, earlier []*http.Request) error {
+	if !sameOrigin(next.URL, earlier[0].URL) {
+		return http.ErrUseLastResponse
+	}
+	if len(earlier) > maxRedirects {
+		return fmt.Errorf("more than %d redirects", maxRedirects)
+	}
+	next.URL.RawQuery = cmp.Or(next.URL.RawQuery, earlier[0].URL.RawQuery)
+	return nil
+}
+
+// redirectedAway is the other origin that an answer points to, or empty.
+func redirectedAway(response *http.Response) string {
+	location, err := response.Location()
+	if err != nil || response.StatusCode/100 != 3 || response.Request == nil || sameOrigin(location, response.Request.URL) {
+		return ""
+	}
+	return location.Scheme + "://" + location.Host
+}
+
+// trouble puts an error in plain words. It drops url.Error's wrapping, which quotes the query.
+func trouble(ctx context.Context, err error, late string, timeout time.Duration) *reports.Trouble {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	kind, message := reports.Broken, err.Error()
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	switch {
+	case errors.Is(err, errTooLarge):
+		kind = reports.Unjudgeable
+	case errors.Is(err, errEndless):
+		kind = reports.TimedOut
+	case errors.Is(context.Cause(ctx), errTimedOut):
+		kind, message = reports.TimedOut, fmt.Sprintf("%s within %s", late, timeout)
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		message = "the connection was closed before the answer ended"
+	case untrusted:
+		message += "; trust it with --cacert FILE, or skip the check with --insecure"
+	case notTLS, errors.Is(err, http.ErrSchemeMismatch):
+		message = "the server does not speak TLS; write the URL with http://"
+	case strings.Contains(message, "certificate required"), strings.Contains(message, "bad certificate"):
+		message += "; give a client certificate with --cert and --key"
+	}
+	return &reports.Trouble{Kind: kind, Message: message}
+}
