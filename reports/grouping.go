@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -115,4 +116,31 @@ func (h hindrance) String() string {
 		return h.checks[0].ID + ": " + h.why
 	}
 	return fmt.Sprintf("%d checks: %s", len(h.checks), h.why)
+}
+
+// otherEndpoint stands for routes that no standard names, and checks that concern no one route.
+const otherEndpoint = "Other"
+
+func (e *Exchange) endpoint() string { return cmp.Or(e.Endpoint, otherEndpoint) }
+
+// endpointsOf places a check at its own endpoint, else where it was broken, else where it held.
+func (r *Report) endpointsOf(c *Check) []string {
+	if c.Endpoint != "" {
+		return []string{c.Endpoint}
+	}
+	ids := c.Evidence
+	if c.Broken() {
+		ids = mapSlice(c.Findings, func(f Finding) int { return f.Exchange })
+	}
+	var names []string
+	for _, id := range ids {
+		if e := r.Exchange(id); e != nil {
+			names = append(names, e.endpoint())
+		}
+	}
+	if len(names) == 0 {
+		return []string{otherEndpoint}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

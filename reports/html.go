@@ -72,7 +72,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		Style:  template.CSS(style), Script: template.JS(script),
 
 		Verdict: r.Verdict, Meaning: r.meaning(), Protocol: r.Protocol.Title(), Target: line(r.Target), Effort: r.effort(),
-		Date: r.StartedAt.UTC().Format(dateLayout), Version: line(r.Suite.Version), Digest: line(r.Suite.Digest), Settings: line(r.Settings.flags()),
+		Date: r.date(), Version: line(r.Suite.Version), Digest: line(r.Suite.Digest), Settings: line(r.Settings.flags()),
 		Counts: counts,
 		Claims: mapSlice(r.Claims(), func(c Claim) Claim { return Claim{line(c.Profile), c.Standing, line(c.Reason)} }),
 
@@ -107,23 +107,6 @@ func percent(part, whole float64) float64 {
 		return 0
 	}
 	return float64(int(min(max(part/whole, 0), 1)*10000+0.5)) / 100
-}
-
-func (s Settings) flags() string {
-	flags := "read-only"
-	if len(s.Allow) > 0 {
-		flags = "--allow " + strings.Join(s.Allow, ",")
-	}
-	if s.Strict {
-		flags += " --strict"
-	}
-	for _, pattern := range s.Only {
-		flags += " --only " + pattern
-	}
-	for _, pattern := range s.Skip {
-		flags += " --skip " + pattern
-	}
-	return flags
 }
 
 func (r *Report) pageNotices() []pageNotice {

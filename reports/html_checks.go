@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -84,33 +83,6 @@ func (r *Report) pageSections() []pageSection {
 			return r.pageCheck(c, len(c.Findings))
 		})}
 	})
-}
-
-// otherEndpoint stands for routes that no standard names, and checks that concern no one route.
-const otherEndpoint = "Other"
-
-func (e *Exchange) endpoint() string { return cmp.Or(e.Endpoint, otherEndpoint) }
-
-// endpointsOf places a check in the matrix: at its own endpoint, else where it was broken, else where it held.
-func (r *Report) endpointsOf(c *Check) []string {
-	if c.Endpoint != "" {
-		return []string{c.Endpoint}
-	}
-	ids := c.Evidence
-	if c.Broken() {
-		ids = mapSlice(c.Findings, func(f Finding) int { return f.Exchange })
-	}
-	var names []string
-	for _, id := range ids {
-		if e := r.Exchange(id); e != nil {
-			names = append(names, e.endpoint())
-		}
-	}
-	if len(names) == 0 {
-		return []string{otherEndpoint}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 // pageEndpoint is a row of the matrix. The widths are percentages of the slowest answer of the run.

@@ -36,12 +36,10 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 	m.list("Not run", mapSlice(r.hindrances(), hindrance.String))
 	m.list("Notes", r.Notes)
 	m.claims(r.Claims())
-	m.block("Checked on %s by mcpconform %s.", r.StartedAt.UTC().Format(dateLayout), codeSpan(r.Suite.Version))
+	m.block("Checked on %s by mcpconform %s.", r.date(), codeSpan(r.Suite.Version))
 	_, err := io.WriteString(w, m.String())
 	return err
 }
-
-const dateLayout = "2 January 2006, 15:04 UTC"
 
 func (v Verdict) emoji() string {
 	switch v {

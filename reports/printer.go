@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"io"
 	"strings"
 	"unicode/utf8"
 )
@@ -68,6 +69,11 @@ func (p *printer) prose(indent int, label string, s style, text string) {
 		p.row(indent, p.paint(dim, label)+p.paint(s, wrapped))
 		label = pad("", columns(label))
 	}
+}
+
+func (p *printer) writeTo(w io.Writer) error {
+	_, err := io.WriteString(w, p.String())
+	return err
 }
 
 func columns(s string) int { return utf8.RuneCountInString(s) }

@@ -37,8 +37,7 @@ func (t Terminal) WriteReport(w io.Writer, r *Report) error {
 	p.list("Out-of-date baseline", red, mapSlice(r.StaleBaseline, StaleEntry.sentence))
 	p.leftovers(r)
 	p.verdict(r)
-	_, err := io.WriteString(w, p.String())
-	return err
+	return p.writeTo(w)
 }
 
 func (t Terminal) printer() *printer { return &printer{colour: t.Colour, width: t.Width} }

@@ -159,3 +159,22 @@ func (r *Report) whyUnfinished() []string {
 
 // Label is the standing in words.
 func (s Standing) Label() string { return strings.ReplaceAll(string(s), "-", " ") }
+
+func (r *Report) date() string { return r.StartedAt.UTC().Format("2 January 2006, 15:04 UTC") }
+
+func (s Settings) flags() string {
+	flags := "read-only"
+	if len(s.Allow) > 0 {
+		flags = "--allow " + strings.Join(s.Allow, ",")
+	}
+	if s.Strict {
+		flags += " --strict"
+	}
+	for _, pattern := range s.Only {
+		flags += " --only " + pattern
+	}
+	for _, pattern := range s.Skip {
+		flags += " --skip " + pattern
+	}
+	return flags
+}

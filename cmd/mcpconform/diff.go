@@ -1,0 +1,40 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/mcpconform/mcpconform/reports"
+)
+
+func diffCommand() *cobra.Command {
+	var strict bool
+	cmd := &cobra.Command{
+		Use:   "diff OLD.json NEW.json",
+		Short: "Show regressions and fixes between two JSON reports",
+		Long: "Show regressions and fixes between two JSON reports.\n\n" +
+			"Exits 1 if a check newly fails, 3 if one that was judged can no longer run,\n" +
+			"2 if a file cannot be read, and 0 otherwise.",
+		Args: fileArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			before, err := reports.Read(args[0])
+			if err != nil {
+				return err
+			}
+			after, err := reports.Read(args[1])
+			if err != nil {
+				return err
+			}
+			diff, err := reports.Compare(before, after)
+			if err != nil {
+				return err
+			}
+			out := cmd.OutOrStdout()
+			if err := terminalFor(out).WriteDiff(out, diff, strict); err != nil {
+				return err
+			}
+			return exitWith(diff.Verdict(strict).ExitCode())
+		},
+	}
+	cmd.Flags().BoolVar(&strict, "strict", false, "a new warning exits 1 too")
+	return cmd
+}

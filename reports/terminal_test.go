@@ -1,0 +1,101 @@
+package reports
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+func TestTerminalShowsAFailureInFull(t *testing.T) {
+	r := run(must("models.list", Passed), must("models.name", Failed))
+	NewWithT(t).Expect(rendered(t, Terminal{}.of(r))).To(Equal(`Model Control Protocol (REST) at http://server.test
+
+  ✗ Models  1 failed, 1 passed
+
+Failures · Models
+
+  ✗ models.name (must)
+    Requirement of models.name.
+
+    GET /route2 → 200
+      at        /name
+      expected  a string
+      actual    the number 7
+      reproduce curl http://server.test/route2
+
+FAIL  The server broke 1 requirement.
+      1 failed, 1 passed
+      2 requests, 0 inference calls, 1.5 s
+`))
+}
+
+func TestOneCauseOnManyEndpointsIsToldOnce(t *testing.T) {
+	g := NewWithT(t)
+	r := run(must("a", Failed), must("b", Failed), must("c", Failed), must("d", Failed))
+	r.Checks[3].Findings[0].Actual = "null"
+	output := rendered(t, Terminal{}.of(r))
+	g.Expect(strings.Count(output, "the number 7")).To(Equal(1))
+	g.Expect(output).To(ContainSubstring("The same cause breaks 2 more checks:\n      b, c\n"))
+	g.Expect(output).To(ContainSubstring("actual    null"))
+	g.Expect(strings.Count(rendered(t, Terminal{Verbose: true}.of(r)), "the number 7")).To(Equal(3))
+}
+
+func TestOneFindingInManyExchangesIsToldOnce(t *testing.T) {
+	r := run(must("a", Failed), must("b", Passed))
+	again := r.Checks[0].Findings[0]
+	again.Exchange = 2
+	r.Checks[0].Findings, r.Checks[0].MoreFindings = append(r.Checks[0].Findings, again), 4
+	NewWithT(t).Expect(r.Explain(&r.Checks[0])).To(HaveSuffix(
+		"actual    the number 7\n  also in   GET /route2\n  reproduce curl http://server.test/route1\n\n… and 4 more findings"))
+}
+
+func TestChecksThatDidNotRunCollapseAndAdviceComesLast(t *testing.T) {
+	g := NewWithT(t)
+	var checks []Check
+	for i := range 100 {
+		checks = append(checks, must(fmt.Sprint("check", i), NotRun))
+	}
+	r := run(checks...)
+	r.Advice = "Add --allow all."
+	output := rendered(t, Terminal{}.of(r))
+	g.Expect(output).To(ContainSubstring("○ 100 checks: message of not-run\n"))
+	g.Expect(strings.Count(output, "\n")).To(BeNumerically("<", 15))
+	g.Expect(output).To(HaveSuffix("\nAdd --allow all.\n"))
+}
+
+func TestQuietStillShowsWhatNeedsAttention(t *testing.T) {
+	r := changed(run(must("a", Passed)), func(r *Report) {
+		r.Notes, r.Leftovers, r.StaleBaseline = []string{"a note"}, []Leftover{{"module off", "curl enable"}}, []StaleEntry{{"a", "now passes"}}
+	})
+	NewWithT(t).Expect(rendered(t, Terminal{Quiet: true}.of(r))).To(And(
+		ContainSubstring("undo with curl enable"), ContainSubstring("a now passes"), Not(ContainSubstring("a note")), Not(ContainSubstring("Models"))))
+}
+
+func TestColourAndWrapping(t *testing.T) {
+	g := NewWithT(t)
+	r := run(must("a", Failed))
+	r.Checks[0].Requirement = strings.Repeat("word ", 20)
+	r.Exchanges[0].Curl = "curl" + strings.Repeat(" -v", 40)
+	output := rendered(t, Terminal{Colour: true, Width: 60}.of(r))
+	g.Expect(output).To(ContainSubstring("\x1b[31m✗\x1b[0m"))
+	g.Expect(output).To(ContainSubstring("\n    " + strings.Repeat("word ", 10) + "word\n"))
+	g.Expect(output).To(ContainSubstring(r.Exchanges[0].Curl))
+}
+
+func TestProgress(t *testing.T) {
+	g := NewWithT(t)
+	show := func(width int) string {
+		var out strings.Builder
+		p := NewProgress(&out, width)
+		for done := range 101 {
+			p.Update(done, 100, "a probe with a very long name\x1b")
+		}
+		p.End()
+		p.Update(0, 1, "late")
+		return out.String()
+	}
+	g.Expect(show(0)).To(Equal("Probing: 0 of 100 done\nProbing: 25 of 100 done\nProbing: 50 of 100 done\nProbing: 75 of 100 done\n"))
+	g.Expect(show(45)).To(And(Not(ContainSubstring("\n")), HaveSuffix("100/100 a probe"+eraseLine)))
+}

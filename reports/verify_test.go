@@ -1,0 +1,47 @@
+package reports
+
+import (
+	"io"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+func TestVerify(t *testing.T) {
+	honest := func() *Report { return run(must("a", Passed), in("text", must("b", Failed))) }
+	judge := func(*Report) (*Report, error) { return honest(), nil }
+	for name, c := range map[string]struct {
+		edit    func(*Report)
+		verdict Verdict
+		shown   string
+	}{
+		"untouched":           {func(*Report) {}, Pass, `VERIFIED  Judged again, the evidence gives the stated results and the verdict "fail".`},
+		"baselined":           {(&Baseline{Reasons: map[string]string{"b": ""}}).Apply, Pass, "partial: 1 known to fail"},
+		"a stale baseline":    {(&Baseline{Reasons: map[string]string{"a": "", "z": ""}}).Apply, Pass, "VERIFIED"},
+		"a status":            {func(r *Report) { r.Checks[1].Status = Passed }, Fail, "b is stated as passed, but is failed"},
+		"a check removed":     {func(r *Report) { r.Checks = r.Checks[:1] }, Fail, "b is stated as absent, but is failed"},
+		"a check made up":     {func(r *Report) { r.Checks = append(r.Checks, must("c", Passed)) }, Fail, "c is stated as passed, but is no check of this build"},
+		"a level lowered":     {func(r *Report) { r.Checks[1].Level = Should }, Fail, "the level of b is stated as should"},
+		"a profile changed":   {func(r *Report) { r.Checks[1].Profile = "other" }, Fail, "the profile of b is stated as other"},
+		"a requirement eased": {func(r *Report) { r.Checks[1].Requirement = "" }, Fail, "the requirement of b"},
+		"other checks":        {func(r *Report) { r.Suite = Suite{"v0", "sha256:0"} }, Incomplete, "Verify it with mcpconform v0"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			stated := changed(honest(), c.edit)
+			v, err := Verify(stated, stated.Claims(), judge)
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(v.Verdict()).To(Equal(c.verdict))
+			g.Expect(rendered(t, func(w io.Writer) error { return Terminal{}.WriteVerification(w, v) })).To(ContainSubstring(c.shown))
+		})
+	}
+
+	t.Run("claims", func(t *testing.T) {
+		v, err := Verify(honest(), []Claim{{"core", Strict, ""}, {"text", Strict, ""}, {"text", Withheld, ""}, {"image", Strict, ""}}, judge)
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		NewWithT(t).Expect(v.Differences).To(Equal([]string{
+			"the profile text is stated as strict, withheld, but is withheld",
+			"the profile image is stated as strict, but is absent",
+		}))
+	})
+}
