@@ -148,6 +148,14 @@ func (o *Optional[T]) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, &o.Value)
 }
 
+// Or returns the value if the member is there, and otherwise fallback.
+func (o *Optional[T]) Or(fallback T) T {
+	if o.Given {
+		return o.Value
+	}
+	return fallback
+}
+
 // Mistake is a fault in a configuration that its schema cannot see.
 type Mistake struct {
 	// Pointer is the JSON Pointer of the value at fault.

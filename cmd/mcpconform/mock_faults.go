@@ -1,0 +1,66 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpconform/mcpconform/mockserver"
+)
+
+func faultsCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "faults [WORD]",
+		Short: "List the faults that the mock can show on demand",
+		Long: "List the faults that the mock can show, or those that mention WORD. A legal one is\n" +
+			"unusual, but allowed; an illegal one breaks a must or a should. Switch one on with\n" +
+			"mock --fault NAME, the request header X-Mock-Fault: NAME, or a session's settings.",
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			word := strings.ToLower(append(args, "")[0])
+			faults := slices.DeleteFunc(mockserver.Faults(), func(f mockserver.Fault) bool {
+				return !strings.Contains(strings.ToLower(f.Name+"\n"+f.Theme+"\n"+f.Description), word)
+			})
+			switch {
+			case len(faults) == 0:
+				return fmt.Errorf("no fault mentions %q", word)
+			case asJSON:
+				encoder := json.NewEncoder(cmd.OutOrStdout())
+				encoder.SetIndent("", "  ")
+				return encoder.Encode(faults)
+			}
+			return printFaults(cmd.OutOrStdout(), faults)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with the checks that report each fault")
+	return cmd
+}
+
+func printFaults(out io.Writer, faults []mockserver.Fault) error {
+	protocols := map[string]string{"control": "REST", "context": "JSON-RPC"}
+	marks := map[string]string{"legal": "legal", "breaks-should": "illegal (should)", "breaks-must": "illegal (must)"}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	var heading, gap string
+	for _, f := range faults {
+		if next := protocols[f.Protocol] + ": " + f.Theme; next != heading {
+			fmt.Fprintln(table, gap+next)
+			heading, gap = next, "\n"
+		}
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", f.Name, marks[f.Legality], f.Description)
+	}
+	return table.Flush()
+}
+
+func completeFaults(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var names []cobra.Completion
+	for _, f := range mockserver.Faults() {
+		names = append(names, cobra.CompletionWithDesc(f.Name, f.Description))
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,121 @@
+package mockserver
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
+	"github.com/mcpconform/mcpconform/mockserver/internal/core"
+	"github.com/mcpconform/mcpconform/schemas"
+)
+
+// ConfigSchema returns the JSON Schema of a configuration file.
+func ConfigSchema() *schemas.Schema { return config.Schema() }
+
+// StarterConfig returns a commented configuration file to begin from.
+func StarterConfig() string { return config.Starter }
+
+// stamp tells one saved state of a file from the next. It is zero for a file that is not there.
+type stamp struct{ size, modified int64 }
+
+func stampOf(path string) stamp {
+	info, err := os.Stat(path)
+	if err != nil {
+		return stamp{}
+	}
+	return stamp{info.Size(), info.ModTime().UnixNano()}
+}
+
+// configSource is the configuration file, and the files that it names.
+type configSource struct {
+	path string
+
+	mu sync.Mutex
+	// read has the stamp that each file had when it was last read.
+	read map[string]stamp
+}
+
+func (c *configSource) catalog() (*core.Catalog, error) {
+	if c.path == "" {
+		return core.NewCatalog(&config.File{}, nil)
+	}
+	c.read = map[string]stamp{}
+	contents := map[string][]byte{}
+	read := func(path string) (_ []byte, err error) {
+		if contents[path] == nil {
+			c.read[path] = stampOf(path)
+			contents[path], err = config.ReadFile(path)
+		}
+		return contents[path], err
+	}
+	data, err := read(c.path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the configuration: %w", err)
+	}
+	file, source, err := config.Parse(c.path, data)
+	if err != nil {
+		return nil, err
+	}
+	catalog, err := core.NewCatalog(file, func(name string) ([]byte, error) {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(filepath.Dir(c.path), name)
+		}
+		return read(name)
+	})
+	return catalog, config.Locate(source, err)
+}
+
+// stamps returns the files' stamps now, and whether any differs from when it was read.
+func (c *configSource) stamps() (now map[string]stamp, changed bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	now = map[string]stamp{}
+	for path := range c.read {
+		now[path] = stampOf(path)
+	}
+	return now, !maps.Equal(now, c.read)
+}
+
+func (s *Server) load() error {
+	s.source.mu.Lock()
+	defer s.source.mu.Unlock()
+	catalog, err := s.source.catalog()
+	if err == nil {
+		s.service.SetCatalog(catalog)
+	}
+	return err
+}
+
+// Reload reads the configuration file again. After an error, the last good one keeps serving.
+// Sessions keep their active model and module switches, as far as those still exist.
+func (s *Server) Reload() error {
+	if err := s.load(); err != nil {
+		return err
+	}
+	// Asking moves a session to the new catalog, which tells its clients and frees the old one.
+	for _, session := range s.sessions.list() {
+		session.current().core.View()
+	}
+	return nil
+}
+
+// Watch reloads the configuration whenever it or an image that it names is saved,
+// and reports each outcome (nil for success), until ctx ends.
+func (s *Server) Watch(ctx context.Context, report func(error)) {
+	// Polling sees every way of saving, on every file system, and a file is
+	// read only once it has stood still for a turn, so never half written.
+	const turn = 100 * time.Millisecond
+	var before map[string]stamp
+	for s.source.path != "" && core.Sleep(ctx, turn) == nil {
+		now, changed := s.source.stamps()
+		if changed && maps.Equal(now, before) {
+			report(s.Reload())
+		}
+		before = now
+	}
+}

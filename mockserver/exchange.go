@@ -1,0 +1,131 @@
+package mockserver
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/journal"
+	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
+)
+
+// exchange is one request and the writer of its answer. It notes what is sent, for the metrics, the journal and the log.
+type exchange struct {
+	w http.ResponseWriter
+	// request is a copy, whose path and body may be replaced.
+	request http.Request
+	body    wire.Body
+	progress
+}
+
+// progress is the part of an exchange that starts afresh with each request.
+type progress struct {
+	began   time.Time
+	outcome journal.Outcome
+	// journal, seq and metrics are set for a request that reaches a session.
+	journal *journal.Journal
+	seq     int64
+	metrics *rest.Metrics
+	// unread is set while the client may still be sending the body.
+	unread bool
+	// routine marks a request that is logged only if it fails.
+	routine bool
+	// shared marks an exchange that other goroutines may have seen, and so is not reused.
+	shared bool
+}
+
+var exchanges = sync.Pool{New: func() any { return new(exchange) }}
+
+func newExchange(w http.ResponseWriter, r *http.Request) *exchange {
+	x := exchanges.Get().(*exchange)
+	x.w, x.request, x.progress = w, *r, progress{began: time.Now()}
+	return x
+}
+
+func (x *exchange) release(bodies *wire.Budget) {
+	x.body.Release(bodies)
+	if !x.shared {
+		x.w, x.request, x.progress = nil, http.Request{}, progress{}
+		exchanges.Put(x)
+	}
+}
+
+func (x *exchange) Header() http.Header         { return x.w.Header() }
+func (x *exchange) Unwrap() http.ResponseWriter { return x.w }
+
+// WriteHeader settles the records before the client can see the answer, so that it never finds them behind.
+func (x *exchange) WriteHeader(status int) {
+	if x.outcome.Status == 0 && status >= http.StatusOK {
+		x.outcome.Status, x.outcome.Took = status, time.Since(x.began)
+		if x.journal != nil {
+			x.metrics.Count(status, x.outcome.Took)
+			if x.request.PostForm != nil {
+				x.journal.SetForm(x.seq, x.request.PostForm)
+			}
+			x.journal.Update(x.seq, x.outcome)
+		}
+		if x.refusedEarly() {
+			x.Header().Set("Connection", "close")
+		}
+	}
+	x.w.WriteHeader(status)
+}
+
+func (x *exchange) Write(p []byte) (int, error) {
+	if x.outcome.Status == 0 {
+		x.WriteHeader(http.StatusOK)
+	}
+	if x.outcome.Status >= http.StatusBadRequest && x.outcome.Sent == 0 {
+		x.outcome.Cause = errorMessage(p)
+	}
+	n, err := x.w.Write(p)
+	x.outcome.Sent += int64(n)
+	return n, err
+}
+
+// Flush is for handlers that look for http.Flusher and not through Unwrap.
+func (x *exchange) Flush() {
+	if x.outcome.Status == 0 {
+		x.WriteHeader(http.StatusOK)
+	}
+	http.NewResponseController(x.w).Flush()
+}
+
+// errorMessage reads the message of a REST or JSON-RPC error.
+func errorMessage(body []byte) string {
+	const longest = 500
+	var answer struct{ Error struct{ Message string } }
+	_ = json.Unmarshal(body, &answer) // Any other body has no message to give.
+	message := answer.Error.Message
+	if len(message) > longest {
+		return strings.ToValidUTF8(message[:longest], "") + "…"
+	}
+	return message
+}
+
+func (x *exchange) noteFault(name string) { x.outcome.Faults = append(x.outcome.Faults, name) }
+
+func (x *exchange) refusedEarly() bool {
+	return x.unread && x.outcome.Status >= http.StatusBadRequest && x.request.ProtoMajor == 1
+}
+
+// finish completes the journal's record.
+func (x *exchange) finish() {
+	x.outcome.Took, x.outcome.Done = time.Since(x.began), true
+	if x.journal != nil {
+		x.journal.Update(x.seq, x.outcome)
+	}
+}
+
+// linger sends a refusal, then reads on for a moment. A client that is
+// still sending would otherwise see a broken pipe and not the cause.
+func (x *exchange) linger(body io.Reader) {
+	control := http.NewResponseController(x.w)
+	if control.SetReadDeadline(time.Now().Add(2*time.Second)) == nil && control.Flush() == nil {
+		_, _ = io.Copy(io.Discard, body) // However it ends, the connection closes.
+	}
+}

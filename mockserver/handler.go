@@ -1,0 +1,152 @@
+package mockserver
+
+import (
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/core"
+	"github.com/mcpconform/mcpconform/mockserver/internal/guard"
+	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
+)
+
+const (
+	controlPath   = "/_mock"
+	sessionPrefix = controlPath + "/s/"
+	faultHeader   = "X-Mock-Fault"
+
+	maxSessionName = 200
+)
+
+// ServeHTTP answers a request.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	x := newExchange(w, r)
+	// Deferred, because a fault drops a connection by panicking.
+	defer func() {
+		x.finish()
+		if s.log != nil && (!x.routine || x.outcome.Status >= http.StatusBadRequest) {
+			s.log.write(r, x.began, x.outcome)
+		}
+		x.release(&s.bodies)
+	}()
+	if err := s.dispatch(x, &x.request); err != nil {
+		wire.Fail(x, err)
+	}
+	if x.refusedEarly() {
+		x.linger(r.Body)
+	}
+}
+
+// dispatch keeps strangers out, and finds the session and the part of it that a request is for.
+func (s *Server) dispatch(x *exchange, r *http.Request) error {
+	// A handler that is called with no listener, as in a test, has no address and needs no guard.
+	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	exposed := s.exposed.Load() || local != nil && guard.Exposed(local)
+	if local != nil && !exposed {
+		if err := s.sites.CheckHost(r); err != nil {
+			return err
+		}
+	}
+	name, pathErr := s.enter(r)
+	if pathErr == nil && isPlayground(r) {
+		x.routine = true
+		servePlayground(x, r)
+		return nil
+	}
+	if err := s.sites.CheckOrigin(r); err != nil {
+		return err
+	}
+	if x.routine = s.sites.Share(x, r); x.routine {
+		return nil
+	}
+	if pathErr != nil {
+		return pathErr
+	}
+	switch {
+	case r.URL.Path == "/openapi.json":
+		return serveOpenAPI(x, r)
+	case strings.HasPrefix(r.URL.Path, controlPath+"/"):
+		x.routine = r.Method == http.MethodGet
+		if err := s.credentials.CheckControl(x, r, exposed); err != nil {
+			return err
+		}
+		return s.serveControl(x, r, name)
+	}
+	return s.serveSession(x, r, name)
+}
+
+// enter makes a request's path relative to its session's root, and returns the session's name.
+func (s *Server) enter(r *http.Request) (name string, err error) {
+	if s.basePath == "" && !strings.HasPrefix(r.URL.Path, sessionPrefix) && r.URL.Path != "" {
+		return "", nil
+	}
+	path, found := strings.CutPrefix(r.URL.EscapedPath(), s.basePath)
+	if !found || path != "" && path[0] != '/' {
+		return "", core.Errorf(http.StatusNotFound, "not_found", "there is no endpoint at %.200q: every path starts with %s", r.URL.Path, s.basePath)
+	}
+	if inSession, found := strings.CutPrefix(path, sessionPrefix); found {
+		escaped, _, _ := strings.Cut(inSession, "/")
+		path = inSession[len(escaped):]
+		if name, _ = url.PathUnescape(escaped); name == "" || len(name) > maxSessionName {
+			return "", core.Invalid("a session's name, in %sNAME, must have 1 to %d bytes", sessionPrefix, maxSessionName)
+		}
+	}
+	if path == "" {
+		path = "/"
+	}
+	decoded, _ := url.PathUnescape(path) // EscapedPath is always well formed.
+	r.URL = &url.URL{Path: decoded, RawPath: path, RawQuery: r.URL.RawQuery}
+	return name, nil
+}
+
+// serveSession records a request in its session's journal, and passes it through the faults to the endpoints.
+func (s *Server) serveSession(x *exchange, r *http.Request, name string) error {
+	// A request without credentials starts no session, and chooses no fault, as some let it in.
+	admitted := s.credentials.Admit(r)
+	if !admitted && s.sessions.find(name) == nil {
+		return s.credentials.Refuse(x, r)
+	}
+	session, err := s.sessions.open(name, x.began)
+	if err != nil {
+		return err
+	}
+	in, at := session.current(), x.began
+	if frozen := in.core.Settings().Clock; frozen != nil {
+		at = *frozen
+		x.Header().Set("Date", at.UTC().Format(http.TimeFormat))
+	}
+	err = s.holdBody(x, r)
+	x.journal, x.metrics, x.seq = session.journal, &in.api.Metrics, session.journal.Begin(r, x.body.Bytes(), at)
+	s.sessions.trimJournals()
+	if err != nil {
+		return err
+	}
+
+	var header string
+	if admitted {
+		header = strings.Join(r.Header[faultHeader], ",")
+	}
+	if header == "" && in.faults.Idle() {
+		in.ServeHTTP(x, r)
+		return nil
+	}
+	choices, err := rest.ReadChoices(r, in.core)
+	if err != nil {
+		return err
+	}
+	faulty, err := in.faults.Wrap(in, header, choices.Seed, x.noteFault)
+	if err != nil {
+		return core.Invalid("%s: %v", faultHeader, err)
+	}
+	x.shared = true
+	faulty.ServeHTTP(x, r)
+	return nil
+}
+
+func (s *Server) holdBody(x *exchange, r *http.Request) error {
+	err := x.body.Hold(x.w, r, &s.bodies)
+	x.unread = err != nil || wire.IsUpload(r)
+	return err
+}

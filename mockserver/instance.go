@@ -1,0 +1,54 @@
+package mockserver
+
+import (
+	"net/http"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
+	"github.com/mcpconform/mcpconform/mockserver/internal/core"
+	"github.com/mcpconform/mcpconform/mockserver/internal/guard"
+	"github.com/mcpconform/mcpconform/mockserver/internal/inject"
+	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
+)
+
+// statusClientLeft is nginx's status for a request that its client gave up.
+const statusClientLeft = 499
+
+// instance is a session from one reset to the next.
+type instance struct {
+	server  *Server
+	core    *core.Session
+	api     rest.API
+	faults  inject.Board
+	limiter *guard.Limiter
+	// answers is what the control API was last given; the session's mutex guards it.
+	answers []config.Answer
+}
+
+func (s *Server) newInstance(limit guard.RateLimit, faults []config.FaultRule) *instance {
+	in := &instance{server: s, core: s.service.NewSession(), limiter: limit.NewLimiter()}
+	in.api.Session = in.core
+	in.faults.Set(faults)
+	return in
+}
+
+// ServeHTTP is the faultless server: what the faults wrap.
+func (in *instance) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	err := in.serveREST(w, r)
+	if err != nil && r.Context().Err() != nil {
+		err = core.Errorf(statusClientLeft, "client_left", "the client left before the answer")
+	}
+	if err != nil {
+		wire.Fail(w, err)
+	}
+}
+
+func (in *instance) serveREST(w http.ResponseWriter, r *http.Request) error {
+	if credentials := in.server.credentials; !credentials.Admit(r) {
+		return credentials.Refuse(w, r)
+	}
+	if err := in.limiter.Take(w); err != nil {
+		return err
+	}
+	return in.api.Serve(w, r)
+}

@@ -1,0 +1,86 @@
+package journal
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+const redacted = "REDACTED"
+
+// Redactor hides credentials: the server's own wherever they stand, and any value under a name that suggests one.
+type Redactor struct {
+	Secrets []string
+}
+
+// shortestSecret keeps a token such as "t" from being blanked out of every word.
+// A shorter one is still hidden wherever it is sent as a credential.
+const shortestSecret = 6
+
+// Text hides the server's own credentials.
+func (r Redactor) Text(text string) string {
+	for _, secret := range r.Secrets {
+		if len(secret) >= shortestSecret {
+			text = strings.ReplaceAll(strings.ReplaceAll(text, secret, redacted), url.QueryEscape(secret), redacted)
+		}
+	}
+	return text
+}
+
+func namesSecret(name string) bool {
+	name = strings.ToLower(name)
+	for _, ending := range []string{"authorization", "auth", "cookie", "token", "key", "secret", "password", "passwd", "credential", "credentials", "signature", "jwt"} {
+		if strings.HasSuffix(name, ending) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r Redactor) header(name, value string) string {
+	if namesSecret(name) {
+		return redacted
+	}
+	if address, query, found := strings.Cut(value, "?"); found {
+		return r.Text(address) + "?" + r.form(query)
+	}
+	return r.Text(value)
+}
+
+// form redacts a query string, or a body in that form.
+func (r Redactor) form(query string) string {
+	pairs := strings.Split(r.Text(query), "&")
+	for i, pair := range pairs {
+		if name, _, found := strings.Cut(pair, "="); found && namesSecret(name) {
+			pairs[i] = name + "=" + redacted
+		}
+	}
+	return strings.Join(pairs, "&")
+}
+
+// stringMember matches a JSON member whose value is a string, even one that is cut short.
+var stringMember = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`("[\w.-]+"\s*:\s*)"(?:[^"\\]|\\.)*(?:"|\\?$)`)
+})
+
+func (r Redactor) body(body string) string {
+	if !strings.ContainsAny(body, `{"`) {
+		return r.form(body)
+	}
+	body = r.Text(body)
+	// Most bodies hold no such name, and this is far quicker than the pattern.
+	suspect := false
+	for word := range strings.SplitSeq(body, `"`) {
+		suspect = suspect || namesSecret(word[max(0, len(word)-20):])
+	}
+	if !suspect {
+		return body
+	}
+	return stringMember().ReplaceAllStringFunc(body, func(member string) string {
+		if name, _, _ := strings.Cut(member[1:], `"`); namesSecret(name) {
+			return stringMember().ReplaceAllString(member, `$1"`+redacted+`"`)
+		}
+		return member
+	})
+}

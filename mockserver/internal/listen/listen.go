@@ -1,0 +1,54 @@
+// Package listen runs a handler on a listener, with time limits that drop
+// stalled clients but never cut a long, slow answer.
+package listen
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"net/http"
+	"time"
+)
+
+// Limits are the times that a server allows its clients.
+type Limits struct {
+	// Header and Request bound the arrival of a request's header, and of all of it.
+	Header, Request time.Duration
+	// Stall bounds the time for which a client may take nothing of an answer.
+	Stall time.Duration
+	// Idle bounds the time between requests on a connection.
+	Idle time.Duration
+	// Grace is the time that requests in progress get once the server is stopping.
+	Grace time.Duration
+}
+
+// Serve serves until ctx ends. It then calls stopping, and returns when all connections are closed.
+func Serve(ctx context.Context, listener net.Listener, secure *tls.Config, handler http.Handler, limits Limits, stopping func()) error {
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: limits.Header, ReadTimeout: limits.Request, IdleTimeout: limits.Idle,
+		MaxHeaderBytes: 64 << 10,
+	}
+	listener = &watchedListener{listener, ctx, limits.Stall}
+	failed := make(chan error, 1)
+	if secure == nil {
+		go func() { failed <- server.Serve(listener) }()
+	} else {
+		server.TLSConfig, server.Handler = secure.Clone(), watchStreams(handler, limits.Stall)
+		go func() { failed <- server.ServeTLS(listener, "", "") }()
+	}
+	select {
+	case err := <-failed:
+		stopping()
+		return errors.Join(err, server.Close())
+	case <-ctx.Done():
+	}
+	stopping()
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), limits.Grace)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		_ = server.Close() // Its only error is that the listener is already closed.
+	}
+	<-failed
+	return nil
+}

@@ -1,0 +1,66 @@
+package rest
+
+import (
+	"encoding/base64"
+	"net/http"
+	"slices"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/backend"
+	"github.com/mcpconform/mcpconform/mockserver/internal/core"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
+	"github.com/mcpconform/mcpconform/schemas"
+)
+
+func (c call) paint(model *core.Model, in input) error {
+	if in["stream"] == true {
+		return c.wrongKind(http.StatusBadRequest, model, "no stream", schemas.Text)
+	}
+	var overLimit error
+	upTo := func(limit float64, name string, fallback float64) float64 {
+		value := in.number(name, fallback)
+		if value > limit {
+			overLimit = core.Invalid("%s: expected at most %v, got %s", name, limit, schemas.Describe(in[name]))
+		}
+		return value
+	}
+	request := backend.ImageRequest{
+		Seed: c.choices.Seed, Prompt: in.text("prompt"),
+		Width:    int(upTo(backend.MaxImageSide, "width", backend.DefaultImageSide)),
+		Height:   int(upTo(backend.MaxImageSide, "height", backend.DefaultImageSide)),
+		Steps:    int(upTo(1000, "steps", backend.DefaultSteps)),
+		CFGScale: upTo(100, "cfg_scale", backend.DefaultCFGScale),
+	}
+	samples := int(upTo(16, "samples", 1))
+	if overLimit != nil {
+		return overLimit
+	}
+	if _, err := c.awaitLatency(model); err != nil {
+		return err
+	}
+	return c.Session.Images(c.r.Context(), model, request, samples, func(pictures []backend.Picture) { c.sendPictures(model, pictures) })
+}
+
+// sendPictures encodes as it writes, so that no second copy of the images is held.
+func (c call) sendPictures(model *core.Model, pictures []backend.Picture) {
+	const piece = 3 * 16 << 10 // a multiple of 3, so that only the last is padded
+	c.w.Header().Set("Content-Type", "application/json")
+	buffer := wire.NewBuffer()
+	defer buffer.Release()
+	startAnswer(buffer, model).Raw("[")
+	for i, picture := range pictures {
+		if i > 0 {
+			buffer.Raw(",")
+		}
+		buffer.Raw(`{"base64":"`)
+		for part := range slices.Chunk(picture.PNG, piece) {
+			if buffer.Bytes = base64.StdEncoding.AppendEncode(buffer.Bytes, part); len(buffer.Bytes) > piece {
+				if _, err := c.w.Write(buffer.Bytes); err != nil {
+					return
+				}
+				buffer.Bytes = buffer.Bytes[:0]
+			}
+		}
+		buffer.Raw(`","seed":`).Int(int64(picture.Seed)).Raw(`,"finishReason":"SUCCESS"}`)
+	}
+	c.w.Write(buffer.Raw("]}").Bytes)
+}

@@ -1,0 +1,88 @@
+package rest
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/core"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
+	"github.com/mcpconform/mcpconform/schemas"
+)
+
+// input is a request's members, after its schema has passed them.
+type input map[string]any
+
+// readInput decodes the body and checks it against schema, if there is one. No body counts as {}.
+// The Content-Type is not consulted, because curl -d labels JSON as a form.
+func (c call) readInput(schema *schemas.Schema) (input, error) {
+	data, err := wire.ReadBody(c.r)
+	if err != nil {
+		return nil, err
+	}
+	// Windows tools put a byte order mark before the text, and RFC 8259 lets a reader ignore it.
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	if len(bytes.TrimSpace(data)) == 0 {
+		return input{}, validate(schema, map[string]any{})
+	}
+	document, err := schemas.Decode(data)
+	if err != nil {
+		return nil, core.Errorf(http.StatusBadRequest, "invalid_json", "the body is not valid JSON: %v%s", err, c.jsonHint(data))
+	}
+	if len(document.Duplicates) > 0 {
+		return nil, core.Invalid("%.100q is given twice", document.Duplicates[0][1:])
+	}
+	members, _ := document.Value.(map[string]any)
+	return members, validate(schema, document.Value)
+}
+
+// comment finds // or /* outside strings.
+var comment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[^"/]|"(?:[^"\\]|\\.)*")*/[/*]`) })
+
+func (c call) jsonHint(data []byte) string {
+	const searched = 8 << 10
+	switch encoding := c.r.Header.Get("Content-Encoding"); {
+	case encoding != "":
+		return "; Content-Encoding is not supported, so send the body uncompressed"
+	case data[0] == '\'':
+		return "; the shell passed the single quotes on, so put the body in a file and use -d @FILE"
+	case comment().Match(data[:min(len(data), searched)]):
+		return "; remove the // comments, which the standard's examples show but JSON does not allow"
+	}
+	return ""
+}
+
+func validate(schema *schemas.Schema, value any) error {
+	if schema == nil {
+		return nil
+	}
+	violations := schema.Validate(value, schemas.Must)
+	if len(violations) == 0 {
+		return nil
+	}
+	causes := make([]string, len(violations))
+	for i, violation := range violations {
+		if causes[i] = strings.TrimPrefix(violation.String(), "/"); violation.Pointer == "" {
+			causes[i] = "the body: " + causes[i]
+		}
+	}
+	return core.Invalid("%s", strings.Join(causes, "; "))
+}
+
+func (in input) text(name string) string {
+	text, _ := in[name].(string)
+	return text
+}
+
+func (in input) number(name string, fallback float64) float64 {
+	number, given := in[name].(json.Number)
+	if !given {
+		return fallback
+	}
+	value, _ := strconv.ParseFloat(string(number), 64) // Out of range gives an infinity, which is over any limit.
+	return value
+}

@@ -1,0 +1,50 @@
+package mockserver
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/journal"
+)
+
+type requestLog struct {
+	redactor journal.Redactor
+	mu       sync.Mutex
+	out      io.Writer
+}
+
+func newRequestLog(out io.Writer, secrets []string) *requestLog {
+	return &requestLog{redactor: journal.Redactor{Secrets: secrets}, out: out}
+}
+
+// write logs a request. The query is left out, as it may hold a credential.
+func (l *requestLog) write(r *http.Request, began time.Time, outcome journal.Outcome) {
+	status := "---"
+	if outcome.Status != 0 {
+		status = strconv.Itoa(outcome.Status)
+	}
+	line := fmt.Sprintf("%s %s %.20s %.300s %.1fms", began.Format(time.TimeOnly), status, r.Method, r.URL.EscapedPath(), outcome.Took.Seconds()*1000)
+	if outcome.Faults != nil {
+		line += " [fault: " + strings.Join(outcome.Faults, ", ") + "]"
+	}
+	if outcome.Cause != "" {
+		line += " - " + outcome.Cause
+	}
+	line = strings.Map(printable, l.redactor.Text(line)) + "\n"
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	_, _ = io.WriteString(l.out, line) // A broken log must not break the answer.
+}
+
+func printable(r rune) rune {
+	if unicode.IsPrint(r) {
+		return r
+	}
+	return unicode.ReplacementChar
+}
