@@ -1,0 +1,159 @@
+package jsonrpc
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+)
+
+// These tests run on synctest's clock, which also fails them if a goroutine is left behind.
+
+// stream is an answer that is still coming.
+type stream struct {
+	mu       sync.Mutex
+	messages []string
+	ended    bool
+}
+
+func (r *rig) follow(ctx context.Context, method, body string, headers ...string) *stream {
+	s := &stream{}
+	go func() {
+		w := newUnframer(func(_ int, message []byte) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.messages = append(s.messages, string(message))
+		})
+		r.ServeHTTP(w, newRequest(ctx, method, body, headers...))
+		w.finish()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.ended = true
+	}()
+	synctest.Wait()
+	return s
+}
+
+// take returns the value at a path of each message that has come since the last take.
+func (s *stream) take(path string) (values []any) {
+	time.Sleep(time.Second)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, message := range s.messages {
+		values = append(values, valueAt(message, path))
+	}
+	s.messages = nil
+	return values
+}
+
+func (s *stream) hasEnded() bool {
+	synctest.Wait()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.ended
+}
+
+const listenToAll = `{"notifications":{"toolsListChanged":true,"resourcesListChanged":true,"promptsListChanged":true,"resourceSubscriptions":["a://b"]}}`
+
+func TestClientsHearOfWhatChangedAndOfNothingElse(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, `resources: [{uri: "a://b", text: old}]`)
+		session := r.open(wire.LatestHandshake)
+		r.in(session)("resources/subscribe", `{"uri":"a://b"}`)
+		streams := []*stream{
+			r.follow(t.Context(), http.MethodGet, "", wire.SessionHeader, session),
+			r.follow(t.Context(), http.MethodPost, statelessBody(wire.Listen, listenToAll), statelessHeaders(wire.Listen, "")...),
+		}
+		r.Expect(streams[1].take("method")).To(HaveExactElements("notifications/subscriptions/acknowledged"))
+		expect := func(methods ...any) {
+			for _, s := range streams {
+				r.Expect(s.take("method")).To(ConsistOf(methods...))
+			}
+		}
+		r.reload(`resources: [{uri: "a://b", text: old}]`)
+		expect()
+		r.reload(`resources: [{uri: "a://b", text: new}]`)
+		expect("notifications/resources/updated")
+		for _, enabled := range []bool{false, true} {
+			r.Expect(r.session.SwitchModule("weather", enabled)).To(Succeed())
+			expect("notifications/tools/list_changed", "notifications/resources/list_changed", "notifications/prompts/list_changed")
+		}
+	})
+}
+
+func TestIdleSessionsEndUnlessTheyListen(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, "")
+		idle, busy, listening := r.open(wire.LatestHandshake), r.open(wire.LatestHandshake), r.open(wire.LatestHandshake)
+		r.follow(t.Context(), http.MethodGet, "", wire.SessionHeader, listening)
+		time.Sleep(maxIdle - time.Second)
+		r.in(busy)("ping", "")
+		time.Sleep(2 * time.Second)
+		r.Expect([]int{r.in(idle)("ping", "").status, r.in(busy)("ping", "").status, r.in(listening)("ping", "").status}).To(Equal([]int{404, 200, 200}))
+	})
+}
+
+func TestOneSessionTooManyEndsTheLeastRecentlyUsed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, "")
+		listening, used, unused := r.open(wire.LatestHandshake), r.open(wire.LatestHandshake), r.open(wire.LatestHandshake)
+		r.follow(t.Context(), http.MethodGet, "", wire.SessionHeader, listening)
+		r.in(used)("ping", "")
+		for range maxClients - 2 {
+			r.open(wire.LatestHandshake)
+		}
+		r.Expect([]int{r.in(unused)("ping", "").status, r.in(used)("ping", "").status, r.in(listening)("ping", "").status}).To(Equal([]int{404, 200, 200}))
+	})
+}
+
+func TestASessionBelongsToOneSessionOfTheMock(t *testing.T) {
+	r := newRig(t, "")
+	other := &rig{WithT: r.WithT, hub: r.hub, session: r.service.NewSession()}
+	defer other.session.End()
+	session := r.open(wire.LatestHandshake)
+	r.Expect(other.send(http.MethodDelete, "", wire.SessionHeader, session).status).To(Equal(http.StatusNotFound))
+	r.Expect(r.send(http.MethodDelete, "", wire.SessionHeader, session).status).To(Equal(http.StatusNoContent))
+	r.Expect(r.in(session)("ping", "").status).To(Equal(http.StatusNotFound))
+}
+
+const slowModel, slowCall = `models: [{id: slow, timing: {latencyMs: 600000}}]`, `{"name":"slow","arguments":{"prompt":"Hi"}}`
+
+func TestTheEndOfTheMocksSessionEndsEverythingInIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, slowModel)
+		r.service.Instant = false
+		session, forever := r.open(wire.LatestHandshake), context.WithoutCancel(t.Context())
+		streams := []*stream{
+			r.follow(forever, http.MethodGet, "", wire.SessionHeader, session),
+			r.follow(forever, http.MethodPost, requestBody("tools/call", slowCall), wire.SessionHeader, session),
+			r.follow(forever, http.MethodPost, statelessBody("tools/call", slowCall), statelessHeaders("tools/call", slowCall)...),
+			r.follow(forever, http.MethodPost, statelessBody(wire.Listen, listenToAll), statelessHeaders(wire.Listen, "")...),
+		}
+		r.Expect(streams).To(HaveEach(WithTransform((*stream).hasEnded, BeFalse())))
+		r.session.End()
+		r.Expect(streams).To(HaveEach(WithTransform((*stream).hasEnded, BeTrue())))
+		for _, s := range streams[1:] {
+			r.Expect(s.take("id")).To(ContainElement(1.0), "each request is still answered")
+		}
+		r.Expect(r.hub.endpoints).To(BeEmpty())
+		r.Expect(r.hub.clients.byID).To(BeEmpty())
+	})
+}
+
+func TestWorkStopsWhenAStatelessClientLeaves(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, slowModel)
+		r.service.Instant = false
+		ctx, leave := context.WithCancel(t.Context())
+		call := r.follow(ctx, http.MethodPost, statelessBody("tools/call", slowCall), statelessHeaders("tools/call", slowCall)...)
+		r.Expect(call.hasEnded()).To(BeFalse())
+		leave()
+		r.Expect(call.hasEnded()).To(BeTrue())
+	})
+}
