@@ -73,7 +73,7 @@ func TestAToolsFailureIsAResult(t *testing.T) {
 			`{"name":"calculator"}`: "expression",
 			`{"name":"calculator","arguments":{"expression":"1/0"}}`:                              "zero",
 			`{"name":"gpt-4","arguments":{"prompt":"Hi","temperature":3}}`:                        "/temperature",
-			`{"name":"stable-diffusion","arguments":{"prompt":"A hill","width":5000,"height":1}}`: "width",
+			`{"name":"stable-diffusion","arguments":{"prompt":"A hill","width":5000,"height":1}}`: "4096",
 			`{"name":"stable-diffusion","arguments":{"prompt":"","width":1,"samples":1e12}}`:      "samples",
 			`{"name":"whisper-1","arguments":{"file":"not base64"}}`:                              "/file",
 		} {

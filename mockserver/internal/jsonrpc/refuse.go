@@ -2,6 +2,7 @@ package jsonrpc
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -45,7 +46,10 @@ func encode(value any) json.RawMessage {
 func delegate(handler http.Handler, w http.ResponseWriter, r *http.Request, id json.RawMessage) {
 	w.Header().Set("X-Accel-Buffering", "no")
 	answer := &sdkAnswer{ResponseWriter: w}
-	handler.ServeHTTP(answer, r)
+	// The SDK counts on the context to end with the request, as it does only behind a real listener.
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	handler.ServeHTTP(answer, r.WithContext(ctx))
 	switch {
 	case answer.refusal != 0:
 		refuse(w, answer.refusal, id, failure(wire.InvalidRequest, "%.300s", strings.TrimSpace(answer.cause.String())))
