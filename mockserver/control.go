@@ -13,6 +13,7 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/inject"
 	"github.com/mcpconform/mcpconform/mockserver/internal/journal"
+	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
@@ -35,6 +36,8 @@ func controlActions(path string) map[string]controlAction {
 		return map[string]controlAction{http.MethodPost: controlCall.reset}
 	case "/journal":
 		return map[string]controlAction{http.MethodGet: controlCall.queryJournal, http.MethodDelete: controlCall.clearJournal}
+	case "/catalog":
+		return map[string]controlAction{http.MethodGet: controlCall.readCatalog}
 	case "/faults":
 		return map[string]controlAction{http.MethodGet: controlCall.listFaults}
 	case "/sessions":
@@ -49,7 +52,7 @@ func controlActions(path string) map[string]controlAction {
 func (s *Server) serveControl(x *exchange, r *http.Request, name string) (err error) {
 	actions := controlActions(strings.TrimPrefix(r.URL.Path, controlPath))
 	if actions == nil {
-		return core.Errorf(http.StatusNotFound, "not_found", "the control API has no %.200q: it has settings, reset, journal, faults and sessions", r.URL.Path)
+		return core.Errorf(http.StatusNotFound, "not_found", "the control API has no %.200q: it has settings, reset, journal, catalog, faults and sessions", r.URL.Path)
 	}
 	action := actions[wire.Method(r)]
 	if action == nil {
@@ -168,6 +171,9 @@ func (c controlCall) clearJournal() (any, error) {
 	c.session.journal.Clear()
 	return nil, nil
 }
+
+// readCatalog gives what the session offers, untouched by its faults, its journal and its rate limit.
+func (c controlCall) readCatalog() (any, error) { return rest.Describe(c.session.current().core), nil }
 
 func (controlCall) listFaults() (any, error) { return wire.Object{"faults": Faults()}, nil }
 

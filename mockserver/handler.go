@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
+	"github.com/mcpconform/mcpconform/mockserver/internal/faults"
 	"github.com/mcpconform/mcpconform/mockserver/internal/guard"
+	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc"
 	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
@@ -27,12 +29,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer func() {
 		x.finish()
 		if s.log != nil && (!x.routine || x.outcome.Status >= http.StatusBadRequest) {
-			s.log.write(r, x.began, x.outcome)
+			s.log.write(r, x)
 		}
 		x.release(&s.bodies)
 	}()
 	if err := s.dispatch(x, &x.request); err != nil {
-		wire.Fail(x, err)
+		refuse(x, &x.request, err)
 	}
 	if x.refusedEarly() {
 		x.linger(r.Body)
@@ -41,6 +43,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // dispatch keeps strangers out, and finds the session and the part of it that a request is for.
 func (s *Server) dispatch(x *exchange, r *http.Request) error {
+	name, pathErr := s.enter(r)
 	// A handler that is called with no listener, as in a test, has no address and needs no guard.
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
 	exposed := s.exposed.Load() || local != nil && guard.Exposed(local)
@@ -49,22 +52,23 @@ func (s *Server) dispatch(x *exchange, r *http.Request) error {
 			return err
 		}
 	}
-	name, pathErr := s.enter(r)
 	if pathErr == nil && isPlayground(r) {
 		x.routine = true
 		servePlayground(x, r)
 		return nil
 	}
-	if err := s.sites.CheckOrigin(r); err != nil {
+	if err := s.sites.CheckOrigin(r); err != nil && !s.leavesOriginToFaults(r, name) {
 		return err
 	}
 	if x.routine = s.sites.Share(x, r); x.routine {
 		return nil
 	}
-	if pathErr != nil {
-		return pathErr
-	}
 	switch {
+	case s.credentials.Required() && name == "" && strings.HasPrefix(r.URL.Path, jsonrpc.MetadataPath):
+		jsonrpc.ServeMetadata(x, r)
+		return nil
+	case pathErr != nil:
+		return pathErr
 	case r.URL.Path == "/openapi.json":
 		return serveOpenAPI(x, r)
 	case strings.HasPrefix(r.URL.Path, controlPath+"/"):
@@ -75,6 +79,13 @@ func (s *Server) dispatch(x *exchange, r *http.Request) error {
 		return s.serveControl(x, r, name)
 	}
 	return s.serveSession(x, r, name)
+}
+
+// leavesOriginToFaults reports whether a request from another site goes on to be refused behind
+// a session's faults. Accepting such a request at /mcp is one of the faults that can be asked for.
+func (s *Server) leavesOriginToFaults(r *http.Request, name string) bool {
+	session := s.sessions.find(name)
+	return isContext(r) && r.Method != http.MethodOptions && session != nil && session.current().faults.Armed(faults.Context)
 }
 
 // enter makes a request's path relative to its session's root, and returns the session's name.
@@ -104,9 +115,9 @@ func (s *Server) enter(r *http.Request) (name string, err error) {
 // serveSession records a request in its session's journal, and passes it through the faults to the endpoints.
 func (s *Server) serveSession(x *exchange, r *http.Request, name string) error {
 	// A request without credentials starts no session, and chooses no fault, as some let it in.
-	admitted := s.credentials.Admit(r)
+	admitted := s.admits(r)
 	if !admitted && s.sessions.find(name) == nil {
-		return s.credentials.Refuse(x, r)
+		return s.challenge(x, r)
 	}
 	session, err := s.sessions.open(name, x.began)
 	if err != nil {
@@ -146,7 +157,11 @@ func (s *Server) serveSession(x *exchange, r *http.Request, name string) error {
 }
 
 func (s *Server) holdBody(x *exchange, r *http.Request) error {
-	err := x.body.Hold(x.w, r, &s.bodies)
+	limit := wire.MaxBody
+	if isContext(r) {
+		limit, x.shared = maxContextBody, true
+	}
+	err := x.body.Hold(x.w, r, limit, &s.bodies)
 	x.unread = err != nil || wire.IsUpload(r)
 	return err
 }

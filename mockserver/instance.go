@@ -1,6 +1,8 @@
 package mockserver
 
 import (
+	"context"
+	"errors"
 	"net/http"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
@@ -8,7 +10,6 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver/internal/guard"
 	"github.com/mcpconform/mcpconform/mockserver/internal/inject"
 	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
-	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
 // statusClientLeft is nginx's status for a request that its client gave up.
@@ -34,21 +35,23 @@ func (s *Server) newInstance(limit guard.RateLimit, faults []config.FaultRule) *
 
 // ServeHTTP is the faultless server: what the faults wrap.
 func (in *instance) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	err := in.serveREST(w, r)
-	if err != nil && r.Context().Err() != nil {
+	var err error
+	if isContext(r) {
+		err = in.serveContext(w, r)
+	} else if err = in.admit(w, r); err == nil {
+		err = in.api.Serve(w, r)
+	}
+	if errors.Is(err, context.Canceled) {
 		err = core.Errorf(statusClientLeft, "client_left", "the client left before the answer")
 	}
 	if err != nil {
-		wire.Fail(w, err)
+		refuse(w, r, err)
 	}
 }
 
-func (in *instance) serveREST(w http.ResponseWriter, r *http.Request) error {
-	if credentials := in.server.credentials; !credentials.Admit(r) {
-		return credentials.Refuse(w, r)
+func (in *instance) admit(w http.ResponseWriter, r *http.Request) error {
+	if !in.server.admits(r) {
+		return in.server.challenge(w, r)
 	}
-	if err := in.limiter.Take(w); err != nil {
-		return err
-	}
-	return in.api.Serve(w, r)
+	return in.limiter.Take(w)
 }

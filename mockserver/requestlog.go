@@ -24,12 +24,16 @@ func newRequestLog(out io.Writer, secrets []string) *requestLog {
 }
 
 // write logs a request. The query is left out, as it may hold a credential.
-func (l *requestLog) write(r *http.Request, began time.Time, outcome journal.Outcome) {
+func (l *requestLog) write(r *http.Request, x *exchange) {
+	began, outcome, target := x.began, x.outcome, r.URL.EscapedPath()
+	if isContext(&x.request) {
+		target = strings.TrimSpace(target + " " + describeCall(x.body.Bytes()))
+	}
 	status := "---"
 	if outcome.Status != 0 {
 		status = strconv.Itoa(outcome.Status)
 	}
-	line := fmt.Sprintf("%s %s %.20s %.300s %.1fms", began.Format(time.TimeOnly), status, r.Method, r.URL.EscapedPath(), outcome.Took.Seconds()*1000)
+	line := fmt.Sprintf("%s %s %.20s %.300s %.1fms", began.Format(time.TimeOnly), status, r.Method, target, outcome.Took.Seconds()*1000)
 	if outcome.Faults != nil {
 		line += " [fault: " + strings.Join(outcome.Faults, ", ") + "]"
 	}

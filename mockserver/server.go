@@ -25,6 +25,7 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/guard"
 	"github.com/mcpconform/mcpconform/mockserver/internal/inject"
+	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc"
 	"github.com/mcpconform/mcpconform/mockserver/internal/listen"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
@@ -74,6 +75,7 @@ type Server struct {
 	service  *core.Service
 	source   *configSource
 	sessions *sessions
+	hub      *jsonrpc.Hub
 
 	basePath    string
 	sites       *guard.Sites
@@ -92,6 +94,7 @@ func New(options Options) (*Server, error) {
 		service:     &core.Service{Backend: backend.Fake{}, Seed: options.Seed, Timing: options.Timing, Instant: options.Instant},
 		source:      &configSource{path: options.ConfigFile},
 		credentials: guard.Credentials{Token: options.Token, APIKey: options.APIKey, ControlToken: options.ControlToken},
+		hub:         jsonrpc.NewHub(),
 		tls:         options.TLS,
 	}
 	if options.Log != nil {

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"strconv"
@@ -26,7 +25,7 @@ type mockFlags struct {
 	certificate, key    string
 	latency, firstToken time.Duration
 	tokenRate, jitter   float64
-	quiet               bool
+	quiet, stdio        bool
 }
 
 func mockCommand() *cobra.Command {
@@ -46,6 +45,7 @@ func mockCommand() *cobra.Command {
 	flags, o := cmd.Flags(), &f.options
 	flags.SortFlags = false
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:3000", "`address` to listen on; a bare port is on loopback, and port 0 picks a free one")
+	flags.BoolVar(&f.stdio, "stdio", false, "serve the Model Context Protocol on stdin and stdout, and open no port")
 	flags.StringVar(&o.ConfigFile, "config", "", "YAML or JSON `file` of your own models, tools and answers, reloaded on save")
 	flags.Uint64Var(&o.Seed, "seed", 0, "seed of the answers, of jitter and of fault rates (0: the configuration's)")
 	flags.BoolVar(&f.quiet, "quiet", false, "do not log requests")
@@ -65,6 +65,9 @@ func mockCommand() *cobra.Command {
 	flags.StringVar(&f.certificate, "tls-cert", "", "serve HTTPS with the certificate in this PEM `file`")
 	flags.StringVar(&f.key, "tls-key", "", "the certificate's key, in a PEM `file`")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	for _, networkOnly := range []string{"listen", "token", "api-key", "rate-limit", "tls-cert"} {
+		cmd.MarkFlagsMutuallyExclusive("stdio", networkOnly)
+	}
 	_ = cmd.RegisterFlagCompletionFunc("fault", completeFaults) // It fails only for a flag that is not there.
 	return cmd
 }
@@ -108,6 +111,17 @@ func (f *mockFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	if !f.stdio {
+		return f.serveHTTP(cmd, options)
+	}
+	server, err := newWatchedServer(cmd, options)
+	if err != nil {
+		return err
+	}
+	return server.ServeStdio(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
+}
+
+func (f *mockFlags) serveHTTP(cmd *cobra.Command, options mockserver.Options) error {
 	address := f.listen
 	if _, err := strconv.Atoi(address); err == nil {
 		address = "127.0.0.1:" + address
@@ -123,11 +137,10 @@ func (f *mockFlags) run(cmd *cobra.Command) error {
 		options.ControlToken = rand.Text()
 		fmt.Fprintf(stderr, "Other machines can reach %s, so the control API and the playground need this token: %s\n", address, options.ControlToken)
 	}
-	server, err := mockserver.New(options)
+	server, err := newWatchedServer(cmd, options)
 	if err != nil {
 		return err
 	}
-	go server.Watch(cmd.Context(), func(err error) { reportReload(stderr, options.ConfigFile, err) })
 	url := server.BaseURL(listener.Addr())
 	fmt.Fprintln(cmd.OutOrStdout(), url)
 	if !f.quiet {
@@ -136,10 +149,18 @@ func (f *mockFlags) run(cmd *cobra.Command) error {
 	return server.Serve(cmd.Context(), listener)
 }
 
-func reportReload(out io.Writer, file string, err error) {
+// newWatchedServer returns a server that reloads its configuration on save, and says how that went.
+func newWatchedServer(cmd *cobra.Command, options mockserver.Options) (*mockserver.Server, error) {
+	server, err := mockserver.New(options)
 	if err != nil {
-		fmt.Fprintf(out, "%v\nThe last good configuration is still being served.\n", err)
-		return
+		return nil, err
 	}
-	fmt.Fprintln(out, "Reloaded", file)
+	go server.Watch(cmd.Context(), func(err error) {
+		if err != nil {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%v\nThe last good configuration is still being served.\n", err)
+		} else {
+			fmt.Fprintln(cmd.ErrOrStderr(), "Reloaded", options.ConfigFile)
+		}
+	})
+	return server, nil
 }

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -29,8 +30,13 @@ func (s *Session) Text(model *Model, request backend.TextRequest) (backend.Compl
 // server's limit until send returns, so slow clients cannot pile them up.
 func (s *Session) Images(ctx context.Context, model *Model, request backend.ImageRequest, samples int, send func([]backend.Picture)) error {
 	pixels := int64(request.Width) * int64(request.Height) * int64(samples)
-	if pixels > maxRequestPixels {
-		return Invalid("width × height × samples is %d pixels; the limit is %d", pixels, maxRequestPixels)
+	err := cmp.Or(
+		atMost(backend.MaxImageSide, "width", request.Width), atMost(backend.MaxImageSide, "height", request.Height),
+		atMost(1000, "steps", request.Steps), atMost(100, "cfg_scale", request.CFGScale), atMost(16, "samples", samples),
+		atMost(maxRequestPixels, "width × height × samples", pixels),
+	)
+	if err != nil {
+		return err
 	}
 	pixels = max(pixels, leastPixels)
 	if s.service.painting.Add(pixels) > maxPaintingPixels {
@@ -43,7 +49,6 @@ func (s *Session) Images(ctx context.Context, model *Model, request backend.Imag
 	reply := s.scripted(model, request.Prompt)
 	pictures := make([]backend.Picture, samples)
 	for request.Sample = range samples {
-		var err error
 		if reply != nil {
 			pictures[request.Sample].PNG, err = reply.png, reply.err
 		} else {
@@ -54,6 +59,13 @@ func (s *Session) Images(ctx context.Context, model *Model, request backend.Imag
 		}
 	}
 	send(pictures)
+	return nil
+}
+
+func atMost[N cmp.Ordered](limit N, name string, value N) error {
+	if value > limit {
+		return Invalid("%s: expected at most %v", name, limit)
+	}
 	return nil
 }
 

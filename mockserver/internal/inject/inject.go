@@ -167,6 +167,11 @@ func (b *Board) headerRules(header string) ([]*armed, error) {
 // Idle reports whether the session has no faults of its own.
 func (b *Board) Idle() bool { return len(b.armed()) == 0 }
 
+// Armed reports whether the session has a fault for that protocol.
+func (b *Board) Armed(protocol faults.Protocol) bool {
+	return slices.ContainsFunc(b.armed(), func(a *armed) bool { return a.fault.Protocol == protocol })
+}
+
 // Wrap returns next behind the session's faults, and inside them those of a request's header.
 // Each tells note of itself as it acts; one that an outer fault pre-empts is not counted.
 func (b *Board) Wrap(next http.Handler, header string, seed uint64, note func(name string)) (http.Handler, error) {

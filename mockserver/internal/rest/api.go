@@ -116,12 +116,3 @@ func (c call) send(body []byte) error {
 }
 
 func (c call) answer(value any) error { return c.send(wire.Marshal(value)) }
-
-// list encodes {name: [describe(item), …]}.
-func list[T, Described any](name string, items []T, describe func(T) Described) []byte {
-	described := make([]Described, len(items))
-	for i, item := range items {
-		described[i] = describe(item)
-	}
-	return wire.Marshal(wire.Object{name: described})
-}

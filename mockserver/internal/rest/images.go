@@ -15,29 +15,15 @@ func (c call) paint(model *core.Model, in input) error {
 	if in["stream"] == true {
 		return c.wrongKind(http.StatusBadRequest, model, "no stream", schemas.Text)
 	}
-	var overLimit error
-	upTo := func(limit float64, name string, fallback float64) float64 {
-		value := in.number(name, fallback)
-		if value > limit {
-			overLimit = core.Invalid("%s: expected at most %v, got %s", name, limit, schemas.Describe(in[name]))
-		}
-		return value
-	}
 	request := backend.ImageRequest{
 		Seed: c.choices.Seed, Prompt: in.text("prompt"),
-		Width:    int(upTo(backend.MaxImageSide, "width", backend.DefaultImageSide)),
-		Height:   int(upTo(backend.MaxImageSide, "height", backend.DefaultImageSide)),
-		Steps:    int(upTo(1000, "steps", backend.DefaultSteps)),
-		CFGScale: upTo(100, "cfg_scale", backend.DefaultCFGScale),
-	}
-	samples := int(upTo(16, "samples", 1))
-	if overLimit != nil {
-		return overLimit
+		Width: in.count("width", backend.DefaultImageSide), Height: in.count("height", backend.DefaultImageSide),
+		Steps: in.count("steps", backend.DefaultSteps), CFGScale: in.number("cfg_scale", backend.DefaultCFGScale),
 	}
 	if _, err := c.awaitLatency(model); err != nil {
 		return err
 	}
-	return c.Session.Images(c.r.Context(), model, request, samples, func(pictures []backend.Picture) { c.sendPictures(model, pictures) })
+	return c.Session.Images(c.r.Context(), model, request, in.count("samples", 1), func(pictures []backend.Picture) { c.sendPictures(model, pictures) })
 }
 
 // sendPictures encodes as it writes, so that no second copy of the images is held.

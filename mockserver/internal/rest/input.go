@@ -3,11 +3,10 @@ package rest
 import (
 	"bytes"
 	"encoding/json"
+	"math"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
@@ -40,18 +39,12 @@ func (c call) readInput(schema *schemas.Schema) (input, error) {
 	return members, validate(schema, document.Value)
 }
 
-// comment finds // or /* outside strings.
-var comment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[^"/]|"(?:[^"\\]|\\.)*")*/[/*]`) })
-
 func (c call) jsonHint(data []byte) string {
-	const searched = 8 << 10
-	switch encoding := c.r.Header.Get("Content-Encoding"); {
-	case encoding != "":
+	switch {
+	case c.r.Header.Get("Content-Encoding") != "":
 		return "; Content-Encoding is not supported, so send the body uncompressed"
 	case data[0] == '\'':
 		return "; the shell passed the single quotes on, so put the body in a file and use -d @FILE"
-	case comment().Match(data[:min(len(data), searched)]):
-		return "; remove the // comments, which the standard's examples show but JSON does not allow"
 	}
 	return ""
 }
@@ -76,6 +69,10 @@ func validate(schema *schemas.Schema, value any) error {
 func (in input) text(name string) string {
 	text, _ := in[name].(string)
 	return text
+}
+
+func (in input) count(name string, fallback float64) int {
+	return int(min(in.number(name, fallback), math.MaxInt32))
 }
 
 func (in input) number(name string, fallback float64) float64 {

@@ -15,14 +15,14 @@ type resourceInfo struct {
 	Module      string `json:"module,omitempty"`
 }
 
+func describeResource(resource *core.Resource) resourceInfo {
+	return resourceInfo{resource.URI, resource.Name, resource.Description, resource.Module}
+}
+
 type resourceList []byte
 
 func (c call) listResources() error {
-	return c.send(core.Derive(c.view, func(view *core.View) resourceList {
-		return list("resources", view.Resources, func(resource *core.Resource) resourceInfo {
-			return resourceInfo{resource.URI, resource.Name, resource.Description, resource.Module}
-		})
-	}))
+	return c.send(core.Derive(c.view, func(view *core.View) resourceList { return list("resources", view.Resources, describeResource) }))
 }
 
 // readResource answers with JSON content as it is, and wraps any other in JSON, as the standard asks.

@@ -1,7 +1,6 @@
 package rest
 
 import (
-	"math"
 	"net/http"
 	"time"
 
@@ -23,7 +22,7 @@ func (c call) complete(model *core.Model, in input) error {
 	}
 	completion, err := c.Session.Text(model, backend.TextRequest{
 		Seed: c.choices.Seed, Prompt: in.text("prompt"),
-		MaxTokens:   int(min(in.number("max_tokens", 0), math.MaxInt32)),
+		MaxTokens:   in.count("max_tokens", 0),
 		Temperature: in.number("temperature", backend.DefaultTemperature),
 		TopP:        in.number("top_p", backend.DefaultTopP),
 	})

@@ -13,14 +13,14 @@ type toolInfo struct {
 	OutputSchema wire.Object `json:"outputSchema,omitempty"`
 }
 
+func describeTool(tool *core.Tool) toolInfo {
+	return toolInfo{tool.Name, tool.Description, tool.Module, tool.InputSchema, tool.OutputSchema}
+}
+
 type toolList []byte
 
 func (c call) listTools() error {
-	return c.send(core.Derive(c.view, func(view *core.View) toolList {
-		return list("tools", view.Tools, func(tool *core.Tool) toolInfo {
-			return toolInfo{tool.Name, tool.Description, tool.Module, tool.InputSchema, tool.OutputSchema}
-		})
-	}))
+	return c.send(core.Derive(c.view, func(view *core.View) toolList { return list("tools", view.Tools, describeTool) }))
 }
 
 func (c call) callTool() error {

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// MaxBody bounds any body but an upload.
+	// MaxBody is the usual limit of a body that is not an upload.
 	MaxBody = 4 << 20
 	// MaxUpload bounds a multipart body, which is read as it arrives and never held.
 	MaxUpload = 100 << 20
@@ -40,9 +40,9 @@ type Body struct {
 	reserved int64
 }
 
-// Hold reads a request's body and takes its place, so that the journal, the faults
+// Hold reads a body of up to limit bytes and takes its place, so that the journal, the faults
 // and the endpoint all see it. An upload only gets its limit. Call Release afterwards.
-func (b *Body) Hold(w http.ResponseWriter, r *http.Request, budget *Budget) error {
+func (b *Body) Hold(w http.ResponseWriter, r *http.Request, limit int, budget *Budget) error {
 	switch {
 	case r.Body == nil || r.Body == http.NoBody:
 		return nil
@@ -51,26 +51,26 @@ func (b *Body) Hold(w http.ResponseWriter, r *http.Request, budget *Budget) erro
 	case IsUpload(r):
 		r.Body = http.MaxBytesReader(w, r.Body, MaxUpload)
 		return nil
-	case r.ContentLength > MaxBody:
-		return tooLarge(MaxBody)
+	case r.ContentLength > int64(limit):
+		return tooLarge(int64(limit))
 	}
 	if err := b.read(r.Body, smallBody); err != nil {
 		return err
 	}
 	if b.data.Len() > smallBody {
 		if b.reserved = r.ContentLength; b.reserved <= 0 {
-			b.reserved = MaxBody
+			b.reserved = int64(limit)
 		}
 		if budget.held.Add(b.reserved) > maxHeld {
 			return core.Errorf(http.StatusServiceUnavailable, "overloaded", "too many large requests are in progress: try again in a second")
 		}
 		b.data.Grow(max(0, int(r.ContentLength)-b.data.Len()) + bytes.MinRead)
-		if err := b.read(r.Body, MaxBody); err != nil {
+		if err := b.read(r.Body, limit); err != nil {
 			return err
 		}
 	}
-	if b.data.Len() > MaxBody {
-		return tooLarge(MaxBody)
+	if b.data.Len() > limit {
+		return tooLarge(int64(limit))
 	}
 	b.reader.Reset(b.data.Bytes())
 	r.Body = b

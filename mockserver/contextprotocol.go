@@ -1,0 +1,78 @@
+package mockserver
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/core"
+	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc"
+	rpcwire "github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
+)
+
+const (
+	contextPath = "/mcp"
+	// maxContextBody has room for 25 MB of audio in base64.
+	maxContextBody = 36 << 20
+)
+
+// ServeStdio serves the Model Context Protocol over a pair of streams, until in or ctx ends.
+// Credentials and the rate limit do not apply.
+func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
+	defer s.Close()
+	basePath, _ := url.PathUnescape(s.basePath) // parseBasePath escaped it.
+	return jsonrpc.ServeStdio(ctx, s, basePath+contextPath, maxContextBody, in, out)
+}
+
+func isContext(r *http.Request) bool { return r.URL.Path == contextPath }
+
+func (in *instance) serveContext(w http.ResponseWriter, r *http.Request) error {
+	if !rpcwire.OverStdio(r) {
+		if err := in.server.sites.CheckOrigin(r); err != nil {
+			return err
+		}
+		if err := in.admit(w, r); err != nil {
+			return err
+		}
+	}
+	in.server.hub.Serve(w, r, in.core)
+	return nil
+}
+
+// admits reports whether a request has the credentials that its protocol asks for.
+func (s *Server) admits(r *http.Request) bool {
+	if isContext(r) {
+		return rpcwire.OverStdio(r) || s.credentials.AdmitBearer(r)
+	}
+	return s.credentials.Admit(r)
+}
+
+// challenge returns the refusal of a request that is not admitted, and sets its protocol's challenge.
+func (s *Server) challenge(w http.ResponseWriter, r *http.Request) error {
+	if !isContext(r) {
+		return s.credentials.Refuse(w, r)
+	}
+	w.Header().Set("WWW-Authenticate", jsonrpc.Challenge(r))
+	return core.Errorf(http.StatusUnauthorized, "unauthorized", "credentials are missing or wrong: send the header Authorization: Bearer TOKEN")
+}
+
+// refuse answers with an error, in the form that the request's protocol has for one.
+func refuse(w http.ResponseWriter, r *http.Request, err error) {
+	if refusal := wire.Refusal(err); isContext(r) {
+		jsonrpc.Refuse(w, refusal.Status, refusal.Message)
+	} else {
+		wire.Fail(w, refusal)
+	}
+}
+
+// describeCall names a JSON-RPC message for the log, such as "tools/call calculator".
+func describeCall(body []byte) string {
+	messages, batch, err := rpcwire.Parse(body)
+	if err != nil || batch {
+		return ""
+	}
+	return strings.TrimSpace(messages[0].Method + " " + messages[0].Routing().Subject(messages[0].Method))
+}
