@@ -110,6 +110,13 @@ answers:
 	})
 }
 
+func TestLargeArgumentsArriveWhole(t *testing.T) {
+	inEachEra(t, "answers: [{match: {contains: needle}, text: Found.}]", func(r *rig, call caller) {
+		answer := call("tools/call", `{"name":"gpt-4","arguments":{"prompt":"`+strings.Repeat("hay ", leastBypassed)+`needle"}}`)
+		r.Expect(answer.at("result/content/0/text")).To(Equal("Found."))
+	})
+}
+
 func TestStepsAreSentOnlyToThoseWhoAsk(t *testing.T) {
 	r := newRig(t, `tools: [{name: build, steps: [Compiling, Linking]}]`)
 	methods := func(meta string) (methods []any) {

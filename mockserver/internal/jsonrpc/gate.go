@@ -41,6 +41,12 @@ func (e *endpoint) post(w http.ResponseWriter, r *http.Request) {
 		Refuse(w, http.StatusRequestEntityTooLarge, "the body is larger than "+strconv.FormatInt(tooLarge.Limit, 10)+" bytes")
 		return
 	}
+	// The SDK needs the real arguments to compare them with headers.
+	if len(body) >= leastBypassed && (e.stdio || len(offerOf(e.session.View()).mirrored) == 0) {
+		var done func()
+		body, done = e.bypass.lift(body)
+		defer done()
+	}
 	var messages []wire.Message
 	var batch bool
 	if err == nil {

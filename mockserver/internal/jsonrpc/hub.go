@@ -65,6 +65,7 @@ type endpoint struct {
 	life    context.Context
 	clients *clients
 	server  *mcp.Server
+	bypass  bypass
 	// The SDK serves each era with a handler of its own.
 	handshake, stateless http.Handler
 

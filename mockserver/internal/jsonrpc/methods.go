@@ -99,7 +99,11 @@ func (e *endpoint) dispatch(ctx context.Context, c *call, method string, request
 	case *mcp.ListPromptsParams:
 		return c.list(offerOf(c.view).prompts, params.Cursor)
 	case *mcp.CallToolParamsRaw:
-		return c.callTool(ctx, params)
+		input, err := e.arguments(params.Arguments)
+		if err != nil {
+			return nil, err
+		}
+		return c.callTool(ctx, params, input)
 	case *mcp.ReadResourceParams:
 		return c.readResource(params.URI)
 	case *mcp.GetPromptParams:

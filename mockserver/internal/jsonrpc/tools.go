@@ -20,17 +20,25 @@ type toolResult struct {
 	IsError    bool            `json:"isError,omitempty"`
 }
 
-func (c *call) callTool(ctx context.Context, params *mcp.CallToolParamsRaw) (mcp.Result, error) {
-	input := map[string]any{}
-	if params.Arguments != nil && string(params.Arguments) != "null" {
-		document, err := schemas.Decode(params.Arguments)
-		if err != nil {
-			return nil, failure(wire.InvalidParams, "params.arguments: %v", err)
-		}
-		if input, _ = document.Value.(map[string]any); input == nil {
-			return nil, failure(wire.InvalidParams, "params.arguments must be an object")
-		}
+func (e *endpoint) arguments(raw json.RawMessage) (map[string]any, error) {
+	if raw == nil || string(raw) == "null" {
+		return map[string]any{}, nil
 	}
+	if input, found := e.bypass.redeem(raw); found {
+		return input, nil
+	}
+	document, err := schemas.Decode(raw)
+	if err != nil {
+		return nil, failure(wire.InvalidParams, "params.arguments: %v", err)
+	}
+	input, isObject := document.Value.(map[string]any)
+	if !isObject {
+		return nil, failure(wire.InvalidParams, "params.arguments must be an object")
+	}
+	return input, nil
+}
+
+func (c *call) callTool(ctx context.Context, params *mcp.CallToolParamsRaw, input map[string]any) (mcp.Result, error) {
 	progress := &progress{peer: c.peer, token: params.GetProgressToken()}
 	var outcome core.ToolResult
 	var failed error
