@@ -1,9 +1,6 @@
 package faults
 
 import (
-	"bytes"
-	"encoding/json"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -15,28 +12,22 @@ import (
 // work over both transports.
 func contextFaults() []Fault {
 	return slices.Concat(
-		rpcTheme("messages", rpcMessageFaults()),
-		rpcTheme("revisions", rpcRevisionFaults()),
-		rpcTheme("metadata", rpcMetadataFaults()),
-		rpcTheme("pagination", rpcPaginationFaults()),
-		rpcTheme("tools", rpcToolFaults()),
-		rpcTheme("resources", rpcResourceFaults()),
-		rpcTheme("prompts", rpcPromptFaults()),
-		rpcTheme("notifications", rpcNotificationFaults()),
+		rpcTheme("Messages", rpcMessageFaults()),
+		rpcTheme("Revisions", rpcRevisionFaults()),
+		rpcTheme("Metadata", rpcMetadataFaults()),
+		rpcTheme("Pagination", rpcPaginationFaults()),
+		rpcTheme("Tools", rpcToolFaults()),
+		rpcTheme("Resources", rpcResourceFaults()),
+		rpcTheme("Prompts", rpcPromptFaults()),
+		rpcTheme("Notifications", rpcNotificationFaults()),
 		rpcTheme("HTTP", rpcOnly(rpcOverHTTP, slices.Concat(rpcHTTPFaults(), rpcHeaderFaults(), rpcSessionFaults()))),
-		rpcTheme("authorization", rpcOnly(rpcOverHTTP, rpcAuthFaults())),
-		rpcTheme("stdio", rpcOnly(rpcOverStdio, rpcStdioFaults())),
+		rpcTheme("Authorization", rpcOnly(rpcOverHTTP, rpcAuthFaults())),
+		rpcTheme("Standard input and output", rpcOnly(rpcOverStdio, rpcStdioFaults())),
 	)
 }
 
-type (
-	rpcObject  = map[string]any
-	rpcPicker  = func(*Call) bool
-	rpcHandler = func(http.ResponseWriter, *Call)
-)
-
 // rpcFault makes a fault that trips the checks named in trips, with spaces between them.
-func rpcFault(legality Legality, name, trips, description string, when rpcPicker, do rpcHandler) Fault {
+func rpcFault(legality Legality, name, trips, description string, when condition, do action) Fault {
 	fault := Fault{Name: "rpc-" + name, Legality: legality, Description: description, When: when, Do: do}
 	for check := range strings.FieldsSeq(trips) {
 		fault.Trips = append(fault.Trips, "context."+check)
@@ -44,7 +35,7 @@ func rpcFault(legality Legality, name, trips, description string, when rpcPicker
 	return fault
 }
 
-func rpcLegal(name, description string, when rpcPicker, do rpcHandler) Fault {
+func rpcLegal(name, description string, when condition, do action) Fault {
 	return rpcFault(Legal, name, "", description, when, do)
 }
 
@@ -55,9 +46,9 @@ func rpcTheme(theme string, faults []Fault) []Fault {
 	return faults
 }
 
-func rpcOnly(picker rpcPicker, faults []Fault) []Fault {
+func rpcOnly(picker condition, faults []Fault) []Fault {
 	for i := range faults {
-		faults[i].When = rpcAll(picker, faults[i].When)
+		faults[i].When = allOf(picker, faults[i].When)
 	}
 	return faults
 }
@@ -72,19 +63,19 @@ func (c *Call) rpcMessage() *wire.Message {
 }
 
 // rpcParams returns a copy of the request's params, never nil.
-func (c *Call) rpcParams() rpcObject {
+func (c *Call) rpcParams() object {
 	if params := rpcDecode(c.rpcMessage().Params); params != nil {
 		return params
 	}
-	return rpcObject{}
+	return object{}
 }
 
 // rpcEditParams changes the params that the server will read.
-func (c *Call) rpcEditParams(edit func(params rpcObject)) {
+func (c *Call) rpcEditParams(edit func(params object)) {
 	message, params := c.rpcMessage(), c.rpcParams()
 	edit(params)
-	message.Params = rpcEncode(params)
-	c.SetBody(rpcEncode(message))
+	message.Params = encode(params)
+	c.SetBody(encode(message))
 }
 
 // rpcSetHeader changes a header that the server will read; an empty value removes it.
@@ -96,18 +87,8 @@ func (c *Call) rpcSetHeader(name, value string) {
 	}
 }
 
-func rpcAll(pickers ...rpcPicker) rpcPicker {
-	return func(c *Call) bool {
-		return !slices.ContainsFunc(pickers, func(picks rpcPicker) bool { return picks != nil && !picks(c) })
-	}
-}
-
-func rpcTo(methods ...string) rpcPicker {
+func rpcTo(methods ...string) condition {
 	return func(c *Call) bool { return slices.Contains(methods, c.rpcMessage().Method) }
-}
-
-func rpcVerb(method string) rpcPicker {
-	return func(c *Call) bool { return c.Request.Method == method }
 }
 
 func rpcOverStdio(c *Call) bool { return wire.OverStdio(c.Request) }
@@ -135,27 +116,15 @@ func rpcStateless(c *Call) bool {
 
 func rpcHandshake(c *Call) bool { return !rpcStateless(c) }
 
-// rpcDecode keeps numbers as they were written. It returns nil for anything but an object.
-func rpcDecode(data []byte) rpcObject {
-	var decoded rpcObject
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	_ = decoder.Decode(&decoded)
-	return decoded
-}
-
-func rpcEncode(value any) []byte {
-	data, _ := json.Marshal(value) // Only decoded JSON and literals come here.
-	return data
-}
+func rpcDecode(data []byte) object { return asObject(decode(data)) }
 
 // rpcAt walks down to an object. Where there is none it returns a spare one, so edits are safe.
-func rpcAt(from rpcObject, path ...string) rpcObject {
+func rpcAt(from object, path ...string) object {
 	for _, key := range path {
-		from, _ = from[key].(rpcObject)
+		from, _ = from[key].(object)
 	}
 	if from == nil {
-		return rpcObject{}
+		return object{}
 	}
 	return from
 }

@@ -15,9 +15,9 @@ import (
 type rpcAnswer struct {
 	*Answer
 	// before holds the messages that come ahead of the response.
-	before []rpcObject
+	before []object
 	// response is nil when the answer holds none.
-	response rpcObject
+	response object
 }
 
 func (c *Call) rpcRecord() *rpcAnswer {
@@ -40,7 +40,7 @@ func (c *Call) rpcRecord() *rpcAnswer {
 func (c *Call) rpcFresh() *rpcAnswer {
 	answer := &rpcAnswer{
 		Answer:   &Answer{Status: http.StatusOK, Header: http.Header{"Content-Type": {"application/json"}}},
-		response: rpcObject{"jsonrpc": "2.0"},
+		response: object{"jsonrpc": "2.0"},
 	}
 	if id := c.rpcMessage().ID; id != nil {
 		answer.response["id"] = id
@@ -58,33 +58,33 @@ func (a *rpcAnswer) code() int {
 
 func (a *rpcAnswer) fail(status, code int, message string) *rpcAnswer {
 	delete(a.response, "result")
-	a.Status, a.response["error"] = status, rpcObject{"code": code, "message": message}
+	a.Status, a.response["error"] = status, object{"code": code, "message": message}
 	a.Header.Set("Content-Type", "application/json")
 	return a
 }
 
 // succeed puts in a result, with all else that the request's revision asks of one.
-func (a *rpcAnswer) succeed(c *Call, result rpcObject) *rpcAnswer {
+func (a *rpcAnswer) succeed(c *Call, result object) *rpcAnswer {
 	if rpcStateless(c) {
 		result["resultType"], result["ttlMs"], result["cacheScope"] = "complete", 0, "private"
-		result["_meta"] = rpcObject{wire.MetaPrefix + "serverInfo": rpcObject{"name": "mcpconform", "version": "0"}}
+		result["_meta"] = object{wire.MetaPrefix + "serverInfo": object{"name": "mcpconform", "version": "0"}}
 	}
 	delete(a.response, "error")
 	a.Status, a.response["result"] = http.StatusOK, result
 	return a
 }
 
-func (a *rpcAnswer) notify(method string, params rpcObject) {
-	a.before = append(a.before, rpcObject{"jsonrpc": "2.0", "method": method, "params": params})
+func (a *rpcAnswer) notify(method string, params object) {
+	a.before = append(a.before, object{"jsonrpc": "2.0", "method": method, "params": params})
 }
 
 // messages encodes what is to be sent, in order.
 func (a *rpcAnswer) messages() [][]byte {
 	var all [][]byte
 	for _, message := range a.before {
-		all = append(all, rpcEncode(message))
+		all = append(all, encode(message))
 	}
-	return append(all, rpcEncode(a.response))
+	return append(all, encode(a.response))
 }
 
 // frame puts the messages back into the body.
@@ -98,13 +98,13 @@ func (a *rpcAnswer) frame() *Answer {
 			a.Body = fmt.Appendf(a.Body, "event: message\ndata: %s\n\n", message)
 		}
 	default:
-		a.Body = rpcEncode(a.response)
+		a.Body = encode(a.response)
 	}
 	return a.Answer
 }
 
 // rpcEdit changes each answer that holds a response.
-func rpcEdit(edit func(*Call, *rpcAnswer)) rpcHandler {
+func rpcEdit(edit func(*Call, *rpcAnswer)) action {
 	return func(w http.ResponseWriter, c *Call) {
 		answer := c.rpcRecord()
 		if answer.response != nil {
@@ -115,37 +115,32 @@ func rpcEdit(edit func(*Call, *rpcAnswer)) rpcHandler {
 }
 
 // rpcEditResult changes each result.
-func rpcEditResult(edit func(result rpcObject)) rpcHandler {
+func rpcEditResult(edit func(result object)) action {
 	return rpcEdit(func(_ *Call, a *rpcAnswer) {
-		if result, ok := a.response["result"].(rpcObject); ok {
+		if result, ok := a.response["result"].(object); ok {
 			edit(result)
 		}
 	})
 }
 
 // rpcEditItems changes each object in the result's array of the given name.
-func rpcEditItems(name string, edit func(item rpcObject)) rpcHandler {
-	return rpcEditResult(func(result rpcObject) {
-		for _, item := range rpcItems(result, name) {
-			if object, ok := item.(rpcObject); ok {
-				edit(object)
+func rpcEditItems(name string, edit func(item object)) action {
+	return rpcEditResult(func(result object) {
+		for _, item := range asList(result[name]) {
+			if members := asObject(item); members != nil {
+				edit(members)
 			}
 		}
 	})
 }
 
 // rpcAddItem adds an item, given as JSON, to the result's array of the given name.
-func rpcAddItem(name, item string) rpcHandler {
-	return rpcEditResult(func(result rpcObject) { result[name] = append(rpcItems(result, name), json.RawMessage(item)) })
-}
-
-func rpcItems(result rpcObject, name string) []any {
-	items, _ := result[name].([]any)
-	return items
+func rpcAddItem(name, item string) action {
+	return rpcEditResult(func(result object) { result[name] = append(asList(result[name]), json.RawMessage(item)) })
 }
 
 // rpcOnError changes each answer that holds one of the error codes.
-func rpcOnError(edit func(*Call, *rpcAnswer), codes ...int) rpcHandler {
+func rpcOnError(edit func(*Call, *rpcAnswer), codes ...int) action {
 	return rpcEdit(func(c *Call, a *rpcAnswer) {
 		for _, code := range codes {
 			if a.code() == code {
@@ -170,7 +165,7 @@ func rpcSucceed(result string) func(*Call, *rpcAnswer) {
 }
 
 // rpcRefuse answers with an error, and with the status that the request's revision gives its code.
-func rpcRefuse(code int, message string) rpcHandler {
+func rpcRefuse(code int, message string) action {
 	return func(w http.ResponseWriter, c *Call) {
 		status := http.StatusOK
 		if code == wire.MethodNotFound && rpcStateless(c) {
@@ -182,10 +177,10 @@ func rpcRefuse(code int, message string) rpcHandler {
 	}
 }
 
-func rpcNoSuchMethod() rpcHandler { return rpcRefuse(wire.MethodNotFound, "Method not found") }
+func rpcNoSuchMethod() action { return rpcRefuse(wire.MethodNotFound, "Method not found") }
 
 // rpcPlain answers with a status and, unless it is empty, a line of plain text.
-func rpcPlain(status int, text string) rpcHandler {
+func rpcPlain(status int, text string) action {
 	return func(w http.ResponseWriter, _ *Call) {
 		if text == "" {
 			w.WriteHeader(status)
@@ -196,7 +191,7 @@ func rpcPlain(status int, text string) rpcHandler {
 }
 
 // rpcReframe sends each successful answer with a type and a body of its own making.
-func rpcReframe(contentType string, frame func(c *Call, messages [][]byte) []byte) rpcHandler {
+func rpcReframe(contentType string, frame func(c *Call, messages [][]byte) []byte) action {
 	return func(w http.ResponseWriter, c *Call) {
 		answer := c.rpcRecord()
 		if answer.response != nil && answer.Status == http.StatusOK {
@@ -227,7 +222,7 @@ func rpcIndent(message []byte) []byte {
 
 // rpcOnSuccess answers with do wherever the server has a result, so that a
 // request which is wrong in some other way is still refused for that.
-func rpcOnSuccess(do rpcHandler) rpcHandler {
+func rpcOnSuccess(do action) action {
 	return func(w http.ResponseWriter, c *Call) {
 		if answer := c.rpcRecord(); answer.response["result"] == nil {
 			answer.Send(w)
@@ -238,7 +233,7 @@ func rpcOnSuccess(do rpcHandler) rpcHandler {
 }
 
 // rpcOnErrorSaying changes each answer whose error has the words in its message.
-func rpcOnErrorSaying(words string, edit func(*Call, *rpcAnswer)) rpcHandler {
+func rpcOnErrorSaying(words string, edit func(*Call, *rpcAnswer)) action {
 	return rpcEdit(func(c *Call, a *rpcAnswer) {
 		if message, _ := rpcAt(a.response, "error")["message"].(string); strings.Contains(message, words) {
 			edit(c, a)

@@ -8,8 +8,8 @@ import (
 
 // These faults show only when authentication is on.
 func rpcAuthFaults() []Fault {
-	refusals := func(edit func(*Call, *Answer)) rpcHandler {
-		return rpcOver(rpcForward, rpcCalls, func(w http.ResponseWriter, c *Call) {
+	refusals := func(edit func(*Call, *Answer)) action {
+		return onlyIf(rpcCalls, func(w http.ResponseWriter, c *Call) {
 			answer := c.Record()
 			if answer.Status == http.StatusUnauthorized {
 				edit(c, answer)
@@ -20,15 +20,16 @@ func rpcAuthFaults() []Fault {
 	// The metadata's usual address is outside /mcp, so a fault that changes it serves it from a query of /mcp.
 	const query = "resource-metadata"
 	wantsMetadata := func(c *Call) bool { return c.Request.URL.Query().Has(query) }
-	metadata := func(edit func(document rpcObject)) rpcHandler {
-		return rpcOver(refusals(func(c *Call, a *Answer) {
-			a.Header.Set("WWW-Authenticate", `bearer realm="a, b", resource_metadata="`+wire.Endpoint(c.Request).String()+"?"+query+`", scope="read write"`)
-		}), wantsMetadata, func(w http.ResponseWriter, c *Call) {
+	metadata := func(edit func(document object)) action {
+		return either(wantsMetadata, func(w http.ResponseWriter, c *Call) {
 			answer := c.rpcFresh()
-			answer.response = rpcObject{"resource": wire.Endpoint(c.Request).String(), "authorization_servers": []string{"https://login.example.invalid"}}
+			answer.response = object{"resource": wire.Endpoint(c.Request).String(), "authorization_servers": []string{"https://login.example.invalid"}}
 			edit(answer.response)
 			answer.frame().Send(w)
-		})
+		},
+			refusals(func(c *Call, a *Answer) {
+				a.Header.Set("WWW-Authenticate", `bearer realm="a, b", resource_metadata="`+wire.Endpoint(c.Request).String()+"?"+query+`", scope="read write"`)
+			}))
 	}
 	bare := refusals(func(_ *Call, a *Answer) { a.Header.Set("WWW-Authenticate", "Bearer") })
 	anonymous := func(c *Call) bool { return c.Request.Header.Get("Authorization") == "" }
@@ -39,24 +40,14 @@ func rpcAuthFaults() []Fault {
 				a.Header.Del("WWW-Authenticate")
 			})),
 		rpcFault(BreaksShould, "bare-challenge", "auth.metadata-offered", "Only 2025-06-18 is served, and its 401 does not point to resource metadata.",
-			nil, rpcAround(bare, rpcOnlyRevision(wire.Revision20250618))),
+			always, around(bare, rpcOnlyRevision(wire.Revision20250618))),
 		rpcLegal("well-known-only", "Only 2025-11-25 is served, and its 401 leaves the resource metadata to be found at the well-known address.",
-			nil, rpcAround(bare, rpcOnlyRevision(wire.LatestHandshake))),
+			always, around(bare, rpcOnlyRevision(wire.LatestHandshake))),
 		rpcLegal("metadata-elsewhere", "The challenge has several parameters, and points to metadata at an unusual address.",
-			nil, metadata(func(document rpcObject) { document["scopes_supported"] = []string{"read", "write"} })),
+			always, metadata(func(document object) { document["scopes_supported"] = []string{"read", "write"} })),
 		rpcFault(BreaksMust, "no-authorization-servers", "auth.metadata", "The resource metadata names no authorization server.",
-			nil, metadata(func(document rpcObject) { delete(document, "authorization_servers") })),
+			always, metadata(func(document object) { delete(document, "authorization_servers") })),
 		rpcFault(BreaksMust, "bad-token-500", "auth.invalid-token", "A wrong token gets 500, not 401.",
-			func(c *Call) bool { return !anonymous(c) }, refusals(func(_ *Call, a *Answer) { a.Status = http.StatusInternalServerError })),
-	}
-}
-
-// rpcAround has outer take inner for the server.
-func rpcAround(outer, inner rpcHandler) rpcHandler {
-	return func(w http.ResponseWriter, c *Call) {
-		server := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			inner(w, &Call{Request: r, Next: c.Next, Memory: c.Memory})
-		})
-		outer(w, &Call{Request: c.Request, Next: server, Memory: c.Memory})
+			not(anonymous), refusals(func(_ *Call, a *Answer) { a.Status = http.StatusInternalServerError })),
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 func rpcMessageFaults() []Fault {
 	idZero := func(c *Call) bool { return string(c.rpcMessage().ID) == "0" }
-	handshakeCalls, statelessCalls := rpcAll(rpcCalls, rpcHandshake), rpcAll(rpcCalls, rpcStateless)
+	handshakeCalls, statelessCalls := allOf(rpcCalls, rpcHandshake), allOf(rpcCalls, rpcStateless)
 	return []Fault{
 		rpcFault(BreaksMust, "no-version-tag", "messages.envelope", "The response to `ping` lacks `\"jsonrpc\": \"2.0\"`.",
 			rpcTo("ping"), rpcEdit(func(_ *Call, a *rpcAnswer) { delete(a.response, "jsonrpc") })),
@@ -40,22 +40,22 @@ func rpcMessageFaults() []Fault {
 		rpcFault(BreaksShould, "no-batches", "messages.batch-superseded", "Batches are refused, even at 2025-03-26.",
 			rpcBatches, rpcRefuse(wire.InvalidRequest, "Batches are not supported")),
 		rpcFault(BreaksMust, "2025-03-26-without-batches", "messages.batch", "Only 2025-03-26 is served, and its batches are refused.",
-			nil, rpcOver(rpcOnlyRevision(wire.Revision20250326), rpcBatches, rpcRefuse(wire.InvalidRequest, "Batches are not supported"))),
+			always, either(rpcBatches, rpcRefuse(wire.InvalidRequest, "Batches are not supported"), rpcOnlyRevision(wire.Revision20250326))),
 		rpcFault(BreaksMust, "no-result-type", "messages.result-type", "Stateless results lack `resultType`.",
-			statelessCalls, rpcEditResult(func(result rpcObject) { delete(result, "resultType") })),
+			statelessCalls, rpcEditResult(func(result object) { delete(result, "resultType") })),
 		rpcFault(BreaksMust, "undeclared-input-request", "messages.input-required", "`prompts/get` asks for the roots of a client that declared none.",
-			rpcAll(rpcTo("prompts/get"), rpcStateless), rpcEditResult(func(result rpcObject) {
+			allOf(rpcTo("prompts/get"), rpcStateless), rpcEditResult(func(result object) {
 				rpcAskAgain(result)
-				result["inputRequests"] = rpcObject{"roots": rpcObject{"method": "roots/list"}}
+				result["inputRequests"] = object{"roots": object{"method": "roots/list"}}
 			})),
 		rpcLegal("asks-again", "A stateless `resources/read` is `input_required` until it is sent again with its `requestState`.",
-			rpcAll(rpcTo("resources/read"), rpcStateless, func(c *Call) bool { return c.rpcParams()["requestState"] == nil }),
+			allOf(rpcTo("resources/read"), rpcStateless, func(c *Call) bool { return c.rpcParams()["requestState"] == nil }),
 			rpcEditResult(rpcAskAgain)),
 		rpcFault(BreaksMust, "reserved-error-code", "messages.error-codes", "An unknown tool gets -32050, which is reserved for the specification.",
-			rpcAll(rpcTo("tools/call"), rpcStateless), rpcOnError(rpcRecode(-32050), wire.InvalidParams)),
+			allOf(rpcTo("tools/call"), rpcStateless), rpcOnError(rpcRecode(-32050), wire.InvalidParams)),
 		rpcLegal("extra-members", "Results have members that the specification does not name, and errors have `data`.",
-			rpcAll(rpcCalls, func(c *Call) bool { return !rpcTo("ping", "logging/setLevel")(c) }), rpcEdit(func(_ *Call, a *rpcAnswer) {
-				rpcAt(a.response, "result")["servedBy"] = rpcObject{"region": "north", "load": 0.25}
+			allOf(rpcCalls, not(rpcTo("ping", "logging/setLevel"))), rpcEdit(func(_ *Call, a *rpcAnswer) {
+				rpcAt(a.response, "result")["servedBy"] = object{"region": "north", "load": 0.25}
 				if failure := rpcAt(a.response, "error"); failure["data"] == nil {
 					failure["data"] = []any{"anything", 1, nil}
 				}
@@ -64,32 +64,19 @@ func rpcMessageFaults() []Fault {
 }
 
 // rpcAskAgain turns a result into one that wants the request sent again.
-func rpcAskAgain(result rpcObject) {
+func rpcAskAgain(result object) {
 	meta := result["_meta"]
 	clear(result)
 	result["_meta"], result["resultType"], result["requestState"] = meta, "input_required", "again"
 }
 
-// rpcOver answers the requests that when picks with do, and all others with base.
-func rpcOver(base rpcHandler, when rpcPicker, do rpcHandler) rpcHandler {
-	return func(w http.ResponseWriter, c *Call) {
-		if when(c) {
-			do(w, c)
-			return
-		}
-		base(w, c)
-	}
-}
-
-func rpcForward(w http.ResponseWriter, c *Call) { c.Forward(w) }
-
 func rpcMetadataFaults() []Fault {
-	statelessCalls := rpcAll(rpcCalls, rpcStateless)
-	lacks := func(key string) rpcPicker {
+	statelessCalls := allOf(rpcCalls, rpcStateless)
+	lacks := func(key string) condition {
 		return func(c *Call) bool { return rpcAt(c.rpcParams(), "_meta")[wire.MetaPrefix+key] == nil }
 	}
-	addMeta := func(key string) rpcHandler {
-		return rpcEditResult(func(result rpcObject) {
+	addMeta := func(key string) action {
+		return rpcEditResult(func(result object) {
 			meta := rpcAt(result, "_meta")
 			meta[key], result["_meta"] = "7f3a", meta
 		})
@@ -98,23 +85,23 @@ func rpcMetadataFaults() []Fault {
 		rpcFault(BreaksMust, "bad-meta-key", "meta.keys", "Results have a `_meta` key with a space in it.", rpcCalls, addMeta("trace id")),
 		rpcLegal("vendor-meta", "Every result, even an empty one, has a vendor's key in `_meta`.", rpcCalls, addMeta("com.example-corp.api/trace_id.v2")),
 		rpcFault(BreaksMust, "capabilities-assumed", "meta.required", "A stateless request without `clientCapabilities` is served.",
-			rpcAll(statelessCalls, lacks("clientCapabilities")), func(w http.ResponseWriter, c *Call) {
-				c.rpcEditParams(func(params rpcObject) { rpcAt(params, "_meta")[wire.MetaPrefix+"clientCapabilities"] = rpcObject{} })
+			allOf(statelessCalls, lacks("clientCapabilities")), func(w http.ResponseWriter, c *Call) {
+				c.rpcEditParams(func(params object) { rpcAt(params, "_meta")[wire.MetaPrefix+"clientCapabilities"] = object{} })
 				c.Forward(w)
 			}),
 		rpcFault(BreaksMust, "client-info-required", "meta.client-info-optional", "A stateless request without the optional `clientInfo` is refused.",
-			rpcAll(statelessCalls, lacks("clientInfo")), rpcRefuse(wire.InvalidParams, "clientInfo is required")),
+			allOf(statelessCalls, lacks("clientInfo")), rpcRefuse(wire.InvalidParams, "clientInfo is required")),
 		rpcFault(BreaksShould, "anonymous-results", "meta.server-info", "Stateless results do not name the server.",
-			statelessCalls, rpcEditResult(func(result rpcObject) { delete(result, "_meta") })),
+			statelessCalls, rpcEditResult(func(result object) { delete(result, "_meta") })),
 		rpcFault(BreaksMust, "no-cache-hints", "caching.hints", "A stateless `tools/list` has neither `ttlMs` nor `cacheScope`.",
-			rpcAll(rpcTo("tools/list"), rpcStateless), rpcEditResult(func(result rpcObject) {
+			allOf(rpcTo("tools/list"), rpcStateless), rpcEditResult(func(result object) {
 				delete(result, "ttlMs")
 				delete(result, "cacheScope")
 			})),
 		rpcFault(BreaksMust, "negative-ttl", "caching.hints", "A stateless `resources/read` has a `ttlMs` of -1.",
-			rpcAll(rpcTo("resources/read"), rpcStateless), rpcEditResult(func(result rpcObject) { result["ttlMs"] = -1 })),
+			allOf(rpcTo("resources/read"), rpcStateless), rpcEditResult(func(result object) { result["ttlMs"] = -1 })),
 		rpcLegal("long-ttl", "Stateless results say that anyone may cache them for a day.",
-			statelessCalls, rpcEditResult(func(result rpcObject) {
+			statelessCalls, rpcEditResult(func(result object) {
 				if result["ttlMs"] != nil {
 					result["ttlMs"], result["cacheScope"] = 86_400_000, "public"
 				}

@@ -6,20 +6,20 @@ import (
 
 func rpcResourceFaults() []Fault {
 	list, templates, read := rpcTo("resources/list"), rpcTo("resources/templates/list"), rpcTo("resources/read")
-	notFound := func(edit func(*Call, *rpcAnswer)) rpcHandler {
+	notFound := func(edit func(*Call, *rpcAnswer)) action {
 		return rpcOnError(edit, wire.ResourceNotFound, wire.InvalidParams)
 	}
 	return []Fault{
 		rpcFault(BreaksMust, "nameless-resources", "resources.list", "Listed resources have no `name`.",
-			list, rpcEditItems("resources", func(resource rpcObject) { delete(resource, "name") })),
+			list, rpcEditItems("resources", func(resource object) { delete(resource, "name") })),
 		rpcFault(BreaksMust, "bad-uri-template", "resources.templates", "A resource template has an unclosed brace.",
 			templates, rpcAddItem("resourceTemplates", `{"name":"user","uriTemplate":"users://{id/profile"}`)),
 		rpcLegal("no-templates", "`resources/templates/list` is an unknown method.", templates, rpcNoSuchMethod()),
-		rpcFault(BreaksMust, "path-as-uri", "resources.uris", "A resource's `uri` is a file path with a space in it.", nil, rpcExtraResource("notes/to do.txt")),
+		rpcFault(BreaksMust, "path-as-uri", "resources.uris", "A resource's `uri` is a file path with a space in it.", always, rpcExtraResource("notes/to do.txt")),
 		rpcLegal("unusual-uri", "A resource's `uri` has no authority, and has an escape, a query and a fragment.",
-			nil, rpcExtraResource("urn:example:caf%C3%A9?v=1#top")),
+			always, rpcExtraResource("urn:example:caf%C3%A9?v=1#top")),
 		rpcFault(BreaksMust, "contents-without-uri", "resources.read", "A resource's contents lack `uri`.",
-			read, rpcEditItems("contents", func(contents rpcObject) { delete(contents, "uri") })),
+			read, rpcEditItems("contents", func(contents object) { delete(contents, "uri") })),
 		rpcFault(BreaksMust, "blob-not-base64", "resources.read", "A resource has a `blob` that is not base64.",
 			read, rpcAddItem("contents", `{"uri":"urn:example:logo","blob":"<raw bytes>"}`)),
 		rpcLegal("several-contents", "A read gives a second part, under another URI and with no `mimeType`.",
@@ -29,9 +29,9 @@ func rpcResourceFaults() []Fault {
 		rpcLegal("web-resource", "A listed `https` resource is left for the client to fetch.",
 			list, rpcAddItem("resources", `{"name":"guide","uri":"https://docs.example.invalid/guide"}`)),
 		rpcFault(BreaksMust, "missing-resource-empty", "resources.not-found", "A stateless read of an unknown resource gives empty `contents`.",
-			rpcAll(read, rpcStateless), notFound(rpcSucceed(`{"contents":[]}`))),
+			allOf(read, rpcStateless), notFound(rpcSucceed(`{"contents":[]}`))),
 		rpcFault(BreaksShould, "missing-resource-internal-error", "resources.not-found-code", "After a handshake, an unknown resource gets -32603.",
-			rpcAll(read, rpcHandshake), notFound(rpcRecode(wire.InternalError))),
+			allOf(read, rpcHandshake), notFound(rpcRecode(wire.InternalError))),
 		rpcLegal("missing-resource-invalid-params", "After a handshake, an unknown resource gets the stateless revision's -32602.",
 			read, notFound(rpcRecode(wire.InvalidParams))),
 		rpcFault(BreaksMust, "no-subscribe", "resources.subscribe", "`subscribe` is declared, but `resources/subscribe` is an unknown method.",
@@ -40,22 +40,21 @@ func rpcResourceFaults() []Fault {
 }
 
 // rpcExtraResource lists and serves one more resource.
-func rpcExtraResource(uri string) rpcHandler {
-	quoted := string(rpcEncode(uri))
+func rpcExtraResource(uri string) action {
+	quoted := string(encode(uri))
 	readsIt := func(c *Call) bool { return rpcTo("resources/read")(c) && c.rpcParams()["uri"] == uri }
-	return rpcOver(
-		rpcOver(rpcForward, rpcTo("resources/list"), rpcAddItem("resources", `{"name":"notes","uri":`+quoted+`}`)),
-		readsIt, rpcOnError(rpcSucceed(`{"contents":[{"text":"Buy milk.","uri":`+quoted+`}]}`), wire.ResourceNotFound, wire.InvalidParams))
+	return either(readsIt, rpcOnError(rpcSucceed(`{"contents":[{"text":"Buy milk.","uri":`+quoted+`}]}`), wire.ResourceNotFound, wire.InvalidParams),
+		onlyIf(rpcTo("resources/list"), rpcAddItem("resources", `{"name":"notes","uri":`+quoted+`}`)))
 }
 
 func rpcPromptFaults() []Fault {
 	list, get, complete := rpcTo("prompts/list"), rpcTo("prompts/get"), rpcTo("completion/complete")
 	return []Fault{
 		rpcFault(BreaksMust, "null-prompts", "prompts.list", "`prompts` is null, as an empty slice becomes in Go.",
-			list, rpcEditResult(func(result rpcObject) { result["prompts"] = nil })),
-		rpcLegal("no-prompts", "Prompts are declared, and there are none.", list, rpcEditResult(func(result rpcObject) { result["prompts"] = []any{} })),
+			list, rpcEditResult(func(result object) { result["prompts"] = nil })),
+		rpcLegal("no-prompts", "Prompts are declared, and there are none.", list, rpcEditResult(func(result object) { result["prompts"] = []any{} })),
 		rpcFault(BreaksMust, "system-role", "prompts.get", "A prompt's messages have the role `system`.",
-			get, rpcEditItems("messages", func(message rpcObject) { message["role"] = "system" })),
+			get, rpcEditItems("messages", func(message object) { message["role"] = "system" })),
 		rpcFault(BreaksShould, "unavailable-prompt", "prompts.available", "A listed prompt cannot be got.", list, rpcAddItem("prompts", `{"name":"retired"}`)),
 		rpcFault(BreaksShould, "unknown-prompt-internal-error", "prompts.unknown", "An unknown prompt gets -32603.",
 			get, rpcOnErrorSaying("unknown prompt", rpcRecode(wire.InternalError))),
@@ -64,6 +63,6 @@ func rpcPromptFaults() []Fault {
 		rpcFault(BreaksMust, "no-completion", "completion.result", "`completions` is declared, but `completion/complete` is an unknown method.",
 			complete, rpcNoSuchMethod()),
 		rpcFault(BreaksMust, "too-many-completions", "completion.result", "A completion has 101 values.",
-			complete, rpcEditResult(func(result rpcObject) { result["completion"] = rpcObject{"values": make([]string, 101)} })),
+			complete, rpcEditResult(func(result object) { result["completion"] = object{"values": make([]string, 101)} })),
 	}
 }

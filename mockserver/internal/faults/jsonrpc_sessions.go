@@ -15,20 +15,20 @@ func rpcSessionFaults() []Fault {
 	sessionless := func(c *Call) bool { return !rpcInSession(c) && !initialize(c) }
 	return []Fault{
 		rpcLegal("no-sessions", "No session id is given out or needed.", rpcHandshake, rpcOneOffSessions("")),
-		rpcLegal("no-delete", "DELETE gets 405: clients may not end sessions.", rpcVerb(http.MethodDelete), rpcPlain(http.StatusMethodNotAllowed, "")),
-		rpcLegal("punctuated-session-id", "Session ids have quotes, commas and other punctuation in them.", nil, rpcPrefixSessions(`!"#,;=~`)),
-		rpcFault(BreaksMust, "session-id-with-space", "session.id", "Session ids have a space in them.", nil, rpcPrefixSessions("session ")),
+		rpcLegal("no-delete", "DELETE gets 405: clients may not end sessions.", method(http.MethodDelete), rpcPlain(http.StatusMethodNotAllowed, "")),
+		rpcLegal("punctuated-session-id", "Session ids have quotes, commas and other punctuation in them.", always, rpcPrefixSessions(`!"#,;=~`)),
+		rpcFault(BreaksMust, "session-id-with-space", "session.id", "Session ids have a space in them.", always, rpcPrefixSessions("session ")),
 		rpcFault(BreaksShould, "constant-session-id", "session.unique", "Every client is given the same session id.", rpcHandshake, rpcOneOffSessions("default")),
 		rpcFault(BreaksShould, "missing-session-500", "session.missing", "A request without its session id gets 500.",
-			rpcAll(rpcCalls, rpcHandshake, sessionless), rpcSwapStatus(http.StatusBadRequest, http.StatusInternalServerError)),
+			allOf(rpcCalls, rpcHandshake, sessionless), rpcSwapStatus(http.StatusBadRequest, http.StatusInternalServerError)),
 		rpcFault(BreaksMust, "ended-session-400", "session.ended", "A request in an ended session gets 400, not 404.",
-			rpcAll(rpcCalls, rpcInSession), rpcSwapStatus(http.StatusNotFound, http.StatusBadRequest)),
+			allOf(rpcCalls, rpcInSession), rpcSwapStatus(http.StatusNotFound, http.StatusBadRequest)),
 		rpcFault(BreaksMust, "delete-ignored", "session.ended", "DELETE succeeds, and the session lives on.",
-			rpcVerb(http.MethodDelete), rpcPlain(http.StatusOK, "")),
+			method(http.MethodDelete), rpcPlain(http.StatusOK, "")),
 	}
 }
 
-func rpcPrefixSessions(prefix string) rpcHandler {
+func rpcPrefixSessions(prefix string) action {
 	return func(w http.ResponseWriter, c *Call) {
 		c.rpcSetHeader(wire.SessionHeader, strings.TrimPrefix(c.Request.Header.Get(wire.SessionHeader), prefix))
 		if !rpcTo("initialize")(c) {
@@ -44,7 +44,7 @@ func rpcPrefixSessions(prefix string) rpcHandler {
 }
 
 // rpcOneOffSessions serves each request in a session of its own, and tells the client of id instead.
-func rpcOneOffSessions(id string) rpcHandler {
+func rpcOneOffSessions(id string) action {
 	return func(w http.ResponseWriter, c *Call) {
 		if c.Request.Method != http.MethodPost {
 			w.WriteHeader(http.StatusMethodNotAllowed)
@@ -54,8 +54,8 @@ func rpcOneOffSessions(id string) rpcHandler {
 		opening := *c
 		if !rpcTo("initialize")(c) {
 			revision := cmp.Or(c.Request.Header.Get(wire.VersionHeader), wire.Revision20250326)
-			opening.SetBody(rpcEncode(rpcObject{"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": rpcObject{
-				"protocolVersion": revision, "capabilities": rpcObject{}, "clientInfo": rpcObject{"name": "one-off", "version": "0"},
+			opening.SetBody(encode(object{"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": object{
+				"protocolVersion": revision, "capabilities": object{}, "clientInfo": object{"name": "one-off", "version": "0"},
 			}}))
 		}
 		answer := opening.Record()

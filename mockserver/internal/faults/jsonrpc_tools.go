@@ -10,11 +10,11 @@ import (
 
 func rpcToolFaults() []Fault {
 	list, call := rpcTo("tools/list"), rpcTo("tools/call")
-	addTool := func(name, inputSchema string) rpcHandler {
+	addTool := func(name, inputSchema string) action {
 		return rpcAddItem("tools", `{"name":"`+name+`","inputSchema":`+inputSchema+`}`)
 	}
-	editStructured := func(edit func(result rpcObject)) rpcHandler {
-		return rpcEditResult(func(result rpcObject) {
+	editStructured := func(edit func(result object)) action {
+		return rpcEditResult(func(result object) {
 			if result["structuredContent"] != nil {
 				edit(result)
 			}
@@ -36,15 +36,15 @@ func rpcToolFaults() []Fault {
 				`"label":{"type":"string","pattern":"^(?!tmp)[a-z]+$"}},"unevaluatedProperties":false}`)),
 		rpcFault(BreaksShould, "tool-name-with-space", "tools.names", "A tool's name has a space in it.", list, addTool("send mail", `{"type":"object"}`)),
 		rpcFault(BreaksShould, "duplicate-tool", "tools.unique", "The first tool is listed twice.",
-			list, rpcEditResult(func(result rpcObject) {
-				if tools := rpcItems(result, "tools"); len(tools) > 0 {
+			list, rpcEditResult(func(result object) {
+				if tools := asList(result["tools"]); len(tools) > 0 {
 					result["tools"] = append(tools, tools[0])
 				}
 			})),
 		rpcFault(BreaksShould, "shuffled-tools", "tools.order", "Each stateless listing has the tools in another order.",
-			rpcAll(list, rpcStateless), rpcEdit(func(c *Call, a *rpcAnswer) {
+			allOf(list, rpcStateless), rpcEdit(func(c *Call, a *rpcAnswer) {
 				result := rpcAt(a.response, "result")
-				if tools := rpcItems(result, "tools"); len(tools) > 0 {
+				if tools := asList(result["tools"]); len(tools) > 0 {
 					turn := c.Memory.Count("rpc-shuffled-tools") % len(tools)
 					result["tools"] = slices.Concat(tools[turn:], tools[:turn])
 				}
@@ -58,31 +58,31 @@ func rpcToolFaults() []Fault {
 		rpcFault(BreaksShould, "unknown-tool-as-result", "tools.unknown", "An unknown tool gets a result with `isError`, not a protocol error.",
 			call, rpcOnError(rpcSucceed(`{"isError":true,"content":[{"type":"text","text":"Unknown tool"}]}`), wire.InvalidParams)),
 		rpcFault(BreaksMust, "content-as-string", "tools.call", "A tool's `content` is a string, not an array of blocks.",
-			call, rpcEditResult(func(result rpcObject) { result["content"] = "done" })),
+			call, rpcEditResult(func(result object) { result["content"] = "done" })),
 		rpcFault(BreaksMust, "image-as-data-url", "tools.call", "A tool's image has a data URL where base64 belongs.",
 			call, rpcAddItem("content", `{"type":"image","mimeType":"image/gif","data":"data:image/gif;base64,R0lGODlhAQABAAAAACw="}`)),
 		rpcLegal("mixed-content", "A tool's result has an annotated block and an embedded resource ahead of its text.",
-			call, rpcEditResult(func(result rpcObject) {
+			call, rpcEditResult(func(result object) {
 				result["isError"] = result["isError"] == true
 				result["content"] = append([]any{
 					json.RawMessage(`{"type":"text","text":"","annotations":{"audience":["assistant"],"priority":0}}`),
 					json.RawMessage(`{"type":"resource","resource":{"uri":"urn:example:trace","blob":""}}`),
-				}, rpcItems(result, "content")...)
+				}, asList(result["content"])...)
 			})),
 		rpcFault(BreaksMust, "no-structured-content", "tools.structured", "A tool with an `outputSchema` gives only text.",
-			call, rpcEditResult(func(result rpcObject) { delete(result, "structuredContent") })),
+			call, rpcEditResult(func(result object) { delete(result, "structuredContent") })),
 		rpcFault(BreaksMust, "output-schema-unmet", "tools.structured", "Each `outputSchema` requires a member that the results lack.",
-			list, rpcEditItems("tools", func(tool rpcObject) { rpcAt(tool, "outputSchema")["required"] = []string{"confidence"} })),
+			list, rpcEditItems("tools", func(tool object) { rpcAt(tool, "outputSchema")["required"] = []string{"confidence"} })),
 		rpcFault(BreaksShould, "structured-only", "tools.structured-text", "A structured result is not repeated as text.",
-			call, editStructured(func(result rpcObject) { result["content"] = []any{} })),
+			call, editStructured(func(result object) { result["content"] = []any{} })),
 		rpcLegal("indented-structured-text", "A structured result is repeated as indented JSON.",
-			call, editStructured(func(result rpcObject) {
-				result["content"] = []any{rpcObject{"type": "text", "text": string(rpcIndent(rpcEncode(result["structuredContent"])))}}
+			call, editStructured(func(result object) {
+				result["content"] = []any{object{"type": "text", "text": string(rpcIndent(encode(result["structuredContent"])))}}
 			})),
 		rpcFault(BreaksMust, "input-unchecked", "tools.validates-input", "The calculator takes an expression of any type for 0.",
-			rpcAll(call, func(c *Call) bool { return c.rpcParams()["name"] == "calculator" }), rpcCoerceExpression),
+			allOf(call, func(c *Call) bool { return c.rpcParams()["name"] == "calculator" }), rpcCoerceExpression),
 		rpcLegal("bad-input-as-error", "A tool that fails gives -32602, not a result with `isError`.",
-			rpcAll(call, rpcHandshake), rpcEdit(func(_ *Call, a *rpcAnswer) {
+			allOf(call, rpcHandshake), rpcEdit(func(_ *Call, a *rpcAnswer) {
 				if rpcAt(a.response, "result")["isError"] == true {
 					a.fail(a.Status, wire.InvalidParams, "Invalid arguments")
 				}
@@ -91,9 +91,9 @@ func rpcToolFaults() []Fault {
 }
 
 func rpcCoerceExpression(w http.ResponseWriter, c *Call) {
-	c.rpcEditParams(func(params rpcObject) {
+	c.rpcEditParams(func(params object) {
 		if _, isText := rpcAt(params, "arguments")["expression"].(string); !isText {
-			params["arguments"] = rpcObject{"expression": "0"}
+			params["arguments"] = object{"expression": "0"}
 		}
 	})
 	c.Forward(w)

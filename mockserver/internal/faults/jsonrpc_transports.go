@@ -10,7 +10,7 @@ import (
 )
 
 func rpcHTTPFaults() []Fault {
-	ping, get, initialized := rpcTo("ping"), rpcVerb(http.MethodGet), rpcTo("notifications/initialized")
+	ping, get, initialized := rpcTo("ping"), method(http.MethodGet), rpcTo("notifications/initialized")
 	hasOrigin := func(c *Call) bool { return c.Request.Header.Get("Origin") != "" }
 	malformed := func(c *Call) bool {
 		_, _, err := wire.Parse(c.Body())
@@ -27,12 +27,12 @@ func rpcHTTPFaults() []Fault {
 				return body
 			})),
 		rpcLegal("primed-streams", "At 2025-11-25, each event stream begins with an event that has an id and empty data.",
-			rpcAll(rpcCalls, func(c *Call) bool { return c.Request.Header.Get(wire.VersionHeader) == wire.LatestHandshake }),
+			allOf(rpcCalls, func(c *Call) bool { return c.Request.Header.Get(wire.VersionHeader) == wire.LatestHandshake }),
 			rpcReframe(wire.EventStream, func(c *Call, messages [][]byte) []byte {
 				return fmt.Appendf(nil, "id: %d\nretry: 500\ndata: \n\n%s", c.Memory.Count("rpc-events"), rpcEvents("data: %s\n\n")(c, messages))
 			})),
 		rpcFault(BreaksMust, "repeated-event-ids", "http.event-ids", "Every event in a session has the id 1.",
-			rpcAll(rpcCalls, rpcHandshake), rpcReframe(wire.EventStream, rpcEvents("id: 1\ndata: %s\n\n"))),
+			allOf(rpcCalls, rpcHandshake), rpcReframe(wire.EventStream, rpcEvents("id: 1\ndata: %s\n\n"))),
 		rpcFault(BreaksMust, "text-plain", "http.content-type", "The answer to `ping` is JSON labelled `text/plain`.", ping, rpcReframe("text/plain", rpcResponseOnly)),
 		rpcFault(BreaksMust, "done-event", "messages.json", "The event stream of `ping` has a `[DONE]` event, which is no JSON.",
 			ping, rpcReframe(wire.EventStream, rpcEvents("data: [DONE]\n\ndata: %s\n\n"))),
@@ -43,12 +43,12 @@ func rpcHTTPFaults() []Fault {
 		rpcFault(BreaksShould, "malformed-500", "messages.parse-error", "A body that is no JSON gets 500.",
 			malformed, rpcPlain(http.StatusInternalServerError, "Internal Server Error")),
 		rpcFault(BreaksMust, "unknown-method-plain-400", "messages.unknown-method", "After a handshake, an unknown method gets 400 and plain text, as from the Go SDK.",
-			rpcAll(rpcCalls, rpcHandshake), rpcOnError(func(_ *Call, a *rpcAnswer) {
+			allOf(rpcCalls, rpcHandshake), rpcOnError(func(_ *Call, a *rpcAnswer) {
 				a.Status, a.response, a.Body = http.StatusBadRequest, nil, []byte("JSON RPC not handled\n")
 				a.Header.Set("Content-Type", "text/plain")
 			}, wire.MethodNotFound)),
 		rpcFault(BreaksMust, "unknown-method-200", "http.unknown-method", "A stateless request for an unknown method gets its error with 200, not 404.",
-			rpcAll(rpcCalls, rpcStateless), rpcOnError(rpcRestatus(http.StatusOK), wire.MethodNotFound)),
+			allOf(rpcCalls, rpcStateless), rpcOnError(rpcRestatus(http.StatusOK), wire.MethodNotFound)),
 		rpcFault(BreaksMust, "notification-204", "http.notification-accepted", "`notifications/initialized` gets 204, not 202.",
 			initialized, rpcSwapStatus(http.StatusAccepted, http.StatusNoContent)),
 		rpcLegal("unknown-notification-400", "An unknown notification gets 400 with no body.",
@@ -57,9 +57,9 @@ func rpcHTTPFaults() []Fault {
 		rpcFault(BreaksMust, "get-404", "http.get", "GET gets 404, as from a router that knows only POST.", get, rpcPlain(http.StatusNotFound, "Cannot GET /mcp")),
 		rpcFault(BreaksMust, "any-origin", "http.origin", "A request from a foreign `Origin` is served.", hasOrigin, rpcWithout("Origin")),
 		rpcFault(BreaksMust, "origin-400", "http.origin", "A foreign `Origin` gets 400, not 403.",
-			rpcAll(hasOrigin, rpcCalls), rpcSwapStatus(http.StatusForbidden, http.StatusBadRequest)),
+			allOf(hasOrigin, rpcCalls), rpcSwapStatus(http.StatusForbidden, http.StatusBadRequest)),
 		rpcFault(BreaksShould, "stateless-only-get-400", "http.stateless-only", "Only the stateless revision is served, and GET gets 400, not 405.",
-			nil, rpcOver(rpcStatelessOnly(), get, rpcPlain(http.StatusBadRequest, "Bad Request"))),
+			always, either(get, rpcPlain(http.StatusBadRequest, "Bad Request"), rpcStatelessOnly())),
 	}
 }
 
@@ -68,14 +68,14 @@ func rpcUnknownNotifications(c *Call) bool {
 		!rpcTo("notifications/initialized", "notifications/cancelled", "notifications/progress", "notifications/roots/list_changed")(c)
 }
 
-func rpcWithout(header string) rpcHandler {
+func rpcWithout(header string) action {
 	return func(w http.ResponseWriter, c *Call) {
 		c.rpcSetHeader(header, "")
 		c.Forward(w)
 	}
 }
 
-func rpcSwapStatus(from, to int) rpcHandler {
+func rpcSwapStatus(from, to int) action {
 	return func(w http.ResponseWriter, c *Call) {
 		answer := c.Record()
 		if answer.Status == from {
@@ -86,8 +86,8 @@ func rpcSwapStatus(from, to int) rpcHandler {
 }
 
 func rpcHeaderFaults() []Fault {
-	statelessCalls := rpcAll(rpcCalls, rpcStateless)
-	trustBody := func(header string, value func(*wire.Message) string) rpcHandler {
+	statelessCalls := allOf(rpcCalls, rpcStateless)
+	trustBody := func(header string, value func(*wire.Message) string) action {
 		return func(w http.ResponseWriter, c *Call) {
 			if text := value(c.rpcMessage()); text != "" {
 				c.rpcSetHeader(header, text)
@@ -101,7 +101,7 @@ func rpcHeaderFaults() []Fault {
 	}
 	return []Fault{
 		rpcFault(BreaksMust, "version-header-ignored", "http.version-header", "In a session, `MCP-Protocol-Version` may say anything.",
-			rpcAll(rpcInSession, rpcCalls), rpcOnErrorSaying("version", func(c *Call, a *rpcAnswer) {
+			allOf(rpcInSession, rpcCalls), rpcOnErrorSaying("version", func(c *Call, a *rpcAnswer) {
 				c.rpcSetHeader(wire.VersionHeader, "")
 				*a = *c.rpcRecord()
 			})),
@@ -116,14 +116,14 @@ func rpcHeaderFaults() []Fault {
 				c.rpcFresh().fail(http.StatusBadRequest, wire.HeaderMismatch, "Mcp-Name does not match the body").frame().Send(w)
 			}),
 		rpcFault(BreaksMust, "param-header-unchecked", "headers.param", "The calculator's `expression` has `x-mcp-header`, and the header is not compared with the body.",
-			rpcTo("tools/list"), rpcEditItems("tools", func(tool rpcObject) {
+			rpcTo("tools/list"), rpcEditItems("tools", func(tool object) {
 				rpcAt(tool, "inputSchema", "properties", "expression")["x-mcp-header"] = "Expression"
 			})),
 	}
 }
 
 func rpcStdioFaults() []Fault {
-	lines := func(format string) rpcHandler { return rpcReframe("application/json", rpcEvents(format)) }
+	lines := func(format string) action { return rpcReframe("application/json", rpcEvents(format)) }
 	return []Fault{
 		rpcFault(BreaksMust, "banner", "stdio.clean-stdout", "A line of log text is written to standard output at the start.",
 			rpcTo("initialize", "server/discover"), lines("Server ready.\n%s\n")),
