@@ -1,0 +1,114 @@
+package jsonrpc
+
+import (
+	"cmp"
+	"encoding/base64"
+	"net/http"
+	"strings"
+
+	wire "github.com/mcpconform/mcpconform/schemas/jsonrpc"
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+)
+
+const (
+	stepVersionMismatch = "version header mismatch"
+	stepMethodMismatch  = "method header mismatch"
+	stepNameMismatch    = "name header mismatch"
+	stepEncodedName     = "encoded name header"
+
+	encodedPrefix, encodedSuffix = "=?base64?", "?="
+)
+
+// headerValue mirrors a value from the body, in base64 unless it is plain ASCII.
+func headerValue(value string) string {
+	if strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' }) || value != strings.TrimSpace(value) ||
+		strings.HasPrefix(value, encodedPrefix) && strings.HasSuffix(value, encodedSuffix) {
+		return encodedValue(value)
+	}
+	return value
+}
+
+func encodedValue(value string) string {
+	return encodedPrefix + base64.StdEncoding.EncodeToString([]byte(value)) + encodedSuffix
+}
+
+func (c *conversation) probeHeaders(resources, prompts *listing) {
+	if c.run.stdio() || !c.stateless() {
+		return
+	}
+	var asks []ask
+	vary := func(a ask, step, header, value string) {
+		a.probe, a.step, a.malformed = probeTransport, step, true
+		a.subject, a.header = header+": "+cmp.Or(value, "(missing)"), map[string]string{header: value}
+		asks = append(asks, a)
+	}
+	plain := ask{method: c.servedMethod()}
+	vary(plain, stepMethodMismatch, headerMethod, "")
+	vary(plain, stepMethodMismatch, headerMethod, promptList().method)
+	// The header keeps the supported version, or a server of both eras could take the request for an older one.
+	vary(ask{method: plain.method, meta: object{metaVersion: unknownStateless}}, stepVersionMismatch, headerVersion, string(wire.Stateless))
+	if c.run.handshake == nil {
+		vary(plain, stepVersionMismatch, headerVersion, "")
+	}
+	if named, name := namedRead(resources, prompts); name != "" {
+		vary(named, stepNameMismatch, headerName, "")
+		vary(named, stepNameMismatch, headerName, "mcpconform-other")
+		vary(named, stepEncodedName, headerName, encodedValue(name))
+	}
+	sendEach(c, asks, func(a ask) { c.send(a) })
+}
+
+// namedRead is a request with no effect that carries Mcp-Name, if the server has anything to name.
+func namedRead(resources, prompts *listing) (request ask, name string) {
+	if len(resources.names) > 0 {
+		return ask{method: methodReadResource, params: object{"uri": resources.names[0]}}, resources.names[0]
+	}
+	if len(prompts.names) > 0 {
+		return ask{method: methodGetPrompt, params: object{"name": prompts.names[0]}}, prompts.names[0]
+	}
+	return ask{}, ""
+}
+
+func headerChecks() []engine.Check {
+	source := cite(wire.Stateless, "basic/transports/streamable-http#server-validation")
+	const reason = "The server MUST reject it, or a gateway that routes on the header and the server that reads the body would disagree."
+	const nothingNamed = notStatelessHTTP + ", or lists no resource or prompt"
+	named := probes(probeTransport, probeResources, probePrompts)
+	return []engine.Check{{
+		ID: "context.headers.version", Level: must,
+		Requirement: "A stateless request whose MCP-Protocol-Version is missing or differs from its _meta gets 400 and the error -32020.",
+		Reason:      reason, Source: source, Probes: probes(probeTransport), Absent: notStatelessHTTP,
+		Judge: onStep(stepVersionMismatch, func(t trial) {
+			// Two published stateless versions do not exist yet, so the body's is unsupported as well as different.
+			if t.ask.meta != nil && t.response().code() == codeUnsupportedVersion {
+				t.expectStatus(http.StatusBadRequest)
+			} else {
+				expectMismatch(t)
+			}
+		}),
+	}, {
+		ID: "context.headers.method", Level: must,
+		Requirement: "A stateless request whose Mcp-Method is missing or differs from its method gets 400 and the error -32020.",
+		Reason:      reason, Source: source, Probes: probes(probeTransport), Absent: notStatelessHTTP,
+		Judge: onStep(stepMethodMismatch, expectMismatch),
+	}, {
+		ID: "context.headers.name", Level: must,
+		Requirement: "A stateless request whose Mcp-Name is missing or differs from its name or URI gets 400 and the error -32020.",
+		Reason:      reason, Source: source, Probes: named, Absent: nothingNamed,
+		Judge: onStep(stepNameMismatch, expectMismatch),
+	}, {
+		ID: "context.headers.encoded-name", Level: must,
+		Requirement: "An Mcp-Name in base64 is decoded before it is compared.",
+		Reason:      "The server MUST decode it, or no name outside ASCII could be used.",
+		Source:      cite(wire.Stateless, "basic/transports/streamable-http#value-encoding"), Probes: named, Absent: nothingNamed,
+		Judge: onStep(stepEncodedName, func(t trial) {
+			if t.judged(); t.response().value == nil || t.response().code() == codeHeaderMismatch {
+				t.fault("response", "the same answer as for the plain name", t.outcome())
+			}
+		}),
+	}}
+}
+
+func expectMismatch(t trial) {
+	_ = t.expectStatus(http.StatusBadRequest) && t.expectError(codeHeaderMismatch)
+}

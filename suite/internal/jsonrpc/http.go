@@ -1,0 +1,165 @@
+package jsonrpc
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/reports"
+	wire "github.com/mcpconform/mcpconform/schemas/jsonrpc"
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+)
+
+const (
+	stepOrigin        = "foreign origin"
+	stepVersionHeader = "unsupported version header"
+	stepGet           = "GET"
+	stepOldVerb       = "verb of the handshake era"
+	stepOldSession    = "invented session"
+
+	// foreignOrigin is only ever a header's value. The .invalid domain cannot be anyone's.
+	foreignOrigin   = "https://mcpconform-foreign.invalid"
+	inventedSession = "mcpconform-invented"
+	// glance is how long a stream that has no end is read.
+	glance = 10 * time.Millisecond
+)
+
+func (c *conversation) probeHTTP() {
+	if c.run.stdio() {
+		return
+	}
+	with := func(step, header, value string) ask {
+		return ask{step: step, method: c.harmlessMethod(), header: map[string]string{header: value}}
+	}
+	asks := []ask{with(stepOrigin, "Origin", foreignOrigin)}
+	if !c.stateless() && c.since(wire.Structured) {
+		asks = append(asks, with(stepVersionHeader, headerVersion, string(unknownRevision)))
+	}
+	if !c.stateless() {
+		asks = append(asks, ask{step: stepGet, verb: http.MethodGet, patience: glance})
+	}
+	if c.session != "" {
+		asks = append(asks, with(stepNoSession, headerSession, ""))
+	}
+	if c.stateless() && c.run.handshake == nil {
+		asks = append(asks, with(stepOldSession, headerSession, inventedSession),
+			ask{step: stepOldVerb, subject: http.MethodGet, verb: http.MethodGet, patience: glance},
+			ask{step: stepOldVerb, subject: http.MethodDelete, verb: http.MethodDelete})
+	}
+	sendEach(c, asks, func(a ask) {
+		a.probe, a.malformed = probeTransport, true
+		c.send(a)
+	})
+}
+
+func httpChecks() []engine.Check {
+	transport := probes(probeTransport)
+	const handshakePage, statelessPage = "basic/transports", "basic/transports/streamable-http"
+	return []engine.Check{{
+		ID: "context.http.origin", Level: must,
+		Requirement: "A request from a foreign Origin gets 403, or before 2025-11-25 any 4xx.",
+		Reason:      "The server MUST validate Origin, or any web page can reach it through DNS rebinding.",
+		Source:      cite(wire.Stateless, statelessPage+"#security-&-endpoint"), Probes: transport, Absent: notHTTP,
+		Judge: onStep(stepOrigin, func(t trial) {
+			if t.conv.since(wire.Dialects) || t.Status()/100 != 4 {
+				t.expectStatus(http.StatusForbidden)
+			}
+			t.judged()
+		}),
+	}, {
+		ID: "context.http.notification-accepted", Level: must, After: []string{"context.messages.notification"},
+		Requirement: "A notification gets 202 with no body, or, if the server cannot accept it, an error status.",
+		Reason:      "Both are a MUST. No server can turn down notifications/initialized, which is part of the handshake.",
+		Source:      cite(wire.Dialects, handshakePage+"#sending-messages-to-the-server"), Probes: probes(probeMessages), Absent: notHandshakeHTTP,
+		Judge: func(j *engine.Judge) {
+			if !seen(j).stdio() {
+				onStep(stepInitialized, judgeAccepted)(j)
+				onStep(stepNotification, judgeAccepted)(j)
+			}
+		},
+	}, {
+		ID: "context.http.get", Level: must,
+		Requirement: "A GET of the endpoint opens an event stream or gets 405.",
+		Reason:      "The server MUST do one or the other, so that a client knows whether to listen.",
+		Source:      cite(wire.Dialects, handshakePage+"#listening-for-messages-from-the-server"), Probes: transport, Absent: notHandshakeHTTP,
+		Judge: onStep(stepGet, judgeGet),
+	}, {
+		ID: "context.http.version-header", Level: must,
+		Requirement: "After the handshake, a request with an unsupported MCP-Protocol-Version gets 400.",
+		Reason:      "From 2025-06-18 the server MUST refuse it.",
+		Source:      cite(wire.Dialects, handshakePage+"#protocol-version-header"), Probes: transport,
+		Absent: "the server offers neither 2025-06-18 nor 2025-11-25 over HTTP",
+		Judge:  onStep(stepVersionHeader, func(t trial) { t.expectStatus(http.StatusBadRequest) }),
+	}, {
+		ID: "context.http.event-ids", Level: must,
+		Requirement: "No two events of a session have the same id.",
+		Reason:      "An id MUST be unique across the session's streams, since a client resumes from it.",
+		Source:      cite(wire.Dialects, handshakePage+"#resumability-and-redelivery"), Probes: probes(probeMessages),
+		Absent: "no event had an id",
+		Judge:  judgeEventIDs,
+	}, {
+		ID: "context.http.unknown-method", Level: must,
+		Requirement: "A stateless request for an unknown method gets 404 and the error -32601.",
+		Reason:      "Both are a MUST: together they tell a missing method from a missing endpoint.",
+		Source:      cite(wire.Stateless, statelessPage+"#protocol-version-header"), Probes: probes(probeMessages), Absent: notStatelessHTTP,
+		Judge: onStepWhere(stepUnknownMethod, inStatelessHTTP, func(t trial) {
+			_ = t.expectError(codeMethodNotFound) && t.expectStatus(http.StatusNotFound)
+		}),
+	}, {
+		ID: "context.http.stateless-only", Level: should,
+		Requirement: "A server with no handshake answers GET and DELETE with 405, and ignores a session id.",
+		Reason:      "That is how it SHOULD meet the traffic of older clients.",
+		Source:      cite(wire.Stateless, statelessPage+"#earlier-streamable-http-revisions"), Probes: transport,
+		Absent: "the server is not stateless only, over HTTP",
+		Judge: func(j *engine.Judge) {
+			onStep(stepOldVerb, func(t trial) { t.expectStatus(http.StatusMethodNotAllowed) })(j)
+			onStep(stepOldSession, func(t trial) {
+				t.expectStatus(t.conv.opening.Status())
+				t.judged().ExpectHeader(headerSession).To(gomega.Equal(engine.Nothing), "nothing")
+			})(j)
+		},
+	}}
+}
+
+func judgeAccepted(t trial) {
+	t.judged()
+	if t.ask.step == stepNotification && t.Status() >= http.StatusBadRequest {
+		return
+	}
+	if t.expectStatus(http.StatusAccepted) {
+		t.expect("body", t.Body()).To(gomega.BeEmpty(), "no body")
+	}
+}
+
+func judgeGet(t trial) {
+	switch {
+	case t.Response == nil && t.Trouble.Kind == reports.TimedOut:
+		t.judge.Cannot("GET got no headers in time; the server may be holding them back until its first event")
+	case t.OK():
+		t.expect("Content-Type header", t.MediaType()).To(gomega.Equal(eventStream), eventStream+", or the status 405")
+	case t.Response != nil || t.judged().Complete():
+		t.judged().ExpectStatus().To(gomega.Equal(http.StatusMethodNotAllowed), "405, or an event stream")
+	}
+}
+
+func judgeEventIDs(j *engine.Judge) {
+	type key struct {
+		conv *conversation
+		id   string
+	}
+	used := map[key]bool{}
+	wherever(wire.First, func(t trial) {
+		if t.conv.stateless() || t.MediaType() != eventStream {
+			return
+		}
+		for id := range eventIDs(t.Body()) {
+			// A resumed stream may prime the client with the id that it came back with.
+			if t.judged(); used[key{t.conv, id}] && id != t.Request.Header.Get("Last-Event-Id") {
+				t.fault("event id", "one that the session has not used", engine.Show(id))
+				return
+			}
+			used[key{t.conv, id}] = true
+		}
+	})(j)
+}

@@ -1,0 +1,58 @@
+package jsonrpc
+
+import (
+	wire "github.com/mcpconform/mcpconform/schemas/jsonrpc"
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+)
+
+const (
+	methodSetLevel = "logging/setLevel"
+
+	stepSetLevel     = "set level"
+	stepInvalidLevel = "invalid level"
+)
+
+// private reports whether what is set in the conversation ends with it.
+func (c *conversation) private() bool { return !c.stateless() && (c.run.stdio() || c.session != "") }
+
+// probeLogLevel keeps to private conversations: a level cannot be read, so it could not be put back.
+func (c *conversation) probeLogLevel() {
+	if c.private() && c.declares("logging") {
+		c.send(ask{probe: probeLogLevel, step: stepInvalidLevel, method: methodSetLevel, params: object{"level": "mcpconform"}})
+		c.send(ask{probe: probeLogLevel, step: stepSetLevel, method: methodSetLevel, params: object{"level": "info"}})
+	}
+}
+
+func loggingChecks() []engine.Check {
+	const page, noLevel = "server/utilities/logging", "the server does not declare logging in a session"
+	return []engine.Check{{
+		ID: "context.logging.set-level", Level: must, Endpoint: methodSetLevel,
+		Requirement: "A server that declares logging in a handshake accepts logging/setLevel.",
+		Reason:      "The capability tells a client that it may set the level.",
+		Source:      cite(wire.Dialects, page+"#setting-log-level"), Probes: probes(probeLogLevel), Absent: noLevel,
+		Judge: onStep(stepSetLevel, expectNoError),
+	}, {
+		ID: "context.logging.invalid-level", Level: should, Endpoint: methodSetLevel, After: []string{"context.logging.set-level"},
+		Requirement: "A log level that does not exist gets the error -32602.",
+		Reason:      "The server SHOULD return this code.",
+		Source:      cite(wire.Dialects, page+"#error-handling"), Probes: probes(probeLogLevel), Absent: noLevel,
+		Judge: onStep(stepInvalidLevel, func(t trial) { t.expectError(codeInvalidParams) }),
+	}, {
+		ID: "context.logging.messages", Level: must,
+		Requirement: "Log messages have a level and data, and come only from a server that declares logging and, if stateless, was asked for them.",
+		Reason:      "A server that logs MUST declare it, and MUST NOT log for a stateless request without a logLevel.",
+		Source:      cite(wire.Stateless, page), Probes: probes(probeMessages), Absent: "the server sent no log message",
+		Judge: wherever(wire.First, func(t trial) {
+			for _, m := range t.notifications("notifications/message") {
+				switch {
+				case t.conv.stateless():
+					t.fault("/method", "no log message for a request without a logLevel", engine.Show(m.method()))
+				case !t.conv.declares("logging"):
+					t.fault("/method", "no log message without the logging capability", engine.Show(m.method()))
+				default:
+					t.conforms("/params", m.field("params"), "logParams")
+				}
+			}
+		}),
+	}}
+}

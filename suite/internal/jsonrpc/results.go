@@ -1,0 +1,111 @@
+package jsonrpc
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/onsi/gomega"
+
+	wire "github.com/mcpconform/mcpconform/schemas/jsonrpc"
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+)
+
+const (
+	resultComplete      = "complete"
+	resultInputRequired = "input_required"
+	// lastReservedCode ends the range that the specification keeps for codes of its own.
+	lastReservedCode = -32099
+)
+
+// interim reports whether the result is of a type that stands in for the method's own.
+func (c *call) interim() bool {
+	resultType := engine.Text(c.result(), "resultType")
+	return c.conv.stateless() && (resultType == resultInputRequired ||
+		resultType != "" && resultType != resultComplete && c.conv.hasExtensions())
+}
+
+func (c *conversation) hasExtensions() bool { return len(objectAt(c.capabilities, "extensions")) > 0 }
+
+// declined reports whether a call got an error or an interim result, and so has no final result to judge.
+func (c *call) declined() bool { return c.response().failed() || c.interim() }
+
+func resultChecks() []engine.Check {
+	return []engine.Check{{
+		ID: "context.messages.result-type", Level: must,
+		Requirement: "Each stateless result has a resultType that the protocol or a declared extension defines.",
+		Reason:      "The result MUST include resultType, and a client treats one that it does not know as invalid.",
+		Source:      cite(wire.Stateless, "basic#resulttype"), Probes: probes(probeMessages), Absent: notStateless,
+		Judge: wherever(wire.Stateless, func(t trial) {
+			result := t.result()
+			if result == nil {
+				return
+			}
+			resultType, present := result["resultType"]
+			if !present {
+				resultType = engine.Nothing
+			}
+			if _, named := resultType.(string); !named || !t.conv.hasExtensions() {
+				t.expect("/result/resultType", resultType).
+					To(gomega.BeElementOf(resultComplete, resultInputRequired), `"complete" or "input_required"`)
+			}
+			t.judged()
+		}),
+	}, {
+		ID: "context.messages.input-required", Level: must,
+		Requirement: "An input_required result answers only tools/call, prompts/get or resources/read, can be retried, and asks only for what the client declared.",
+		Reason: "It MUST have inputRequests or requestState, and MUST NOT ask for a capability that the client lacks. " +
+			"The suite declares none, so a server that needs one owes it the error -32021.",
+		Source: cite(wire.Stateless, "basic/patterns/mrtr#server-requirements-basic-workflow"), Probes: probes(probeReads, probePromptGets),
+		Absent: "no result asked for more input",
+		Judge:  wherever(wire.Stateless, judgeInputRequired),
+	}, {
+		ID: "context.messages.error-codes", Level: must,
+		Requirement: "No stateless error has a retired code, or an undefined one from -32020 to -32099.",
+		Reason:      "The range is reserved for the specification, and -32002 and -32042 MUST NOT be sent any more.",
+		Source:      cite(wire.Stateless, "basic#error-codes"), Probes: probes(probeMessages), Absent: notStateless,
+		Judge: wherever(wire.Stateless, func(t trial) {
+			// The code for a missing resource is context.resources.not-found's finding.
+			if response := t.response(); response.failed() && t.ask.step != stepAbsentResource {
+				code := response.code()
+				if t.judged(); code == codeResourceNotFound || code < codeUnsupportedVersion && code >= lastReservedCode {
+					t.fault("/error/code", "a code that revision 2026-07-28 allows", engine.Show(code))
+				}
+			}
+		}),
+	}}
+}
+
+func judgeInputRequired(t trial) {
+	result := t.result()
+	if result["resultType"] != resultInputRequired {
+		return
+	}
+	requests := objectAt(result, "inputRequests")
+	_, hasState := result["requestState"].(string)
+	t.judged()
+	switch {
+	case !slices.Contains([]string{methodCallTool, methodGetPrompt, methodReadResource}, t.ask.method):
+		t.fault("/result/resultType", `"complete"`, `"input_required"`)
+	case len(requests) > 0:
+		first := requests[slices.Min(slices.Collect(maps.Keys(requests)))]
+		t.fault("/result/inputRequests", "no request to a client that declared no capabilities", engine.Show(engine.Text(first, "method")))
+	case requests == nil && !hasState:
+		t.fault("/result", "inputRequests or a requestState string", "neither")
+	}
+}
+
+// judgeFinalResult holds a result to its shape. An error is left to other checks, unless the method is missing.
+func judgeFinalResult(definition string) func(trial) {
+	return func(t trial) {
+		if !t.declined() || t.response().code() == codeMethodNotFound {
+			t.expectResult(definition)
+		}
+	}
+}
+
+// expectNoError lets a server say that it needs a capability, since the suite declares none.
+func expectNoError(t trial) {
+	if t.judged(); t.response().failed() && t.response().code() != codeMissingCapability {
+		t.fault("response", "a result", t.outcome())
+	}
+}
