@@ -11,19 +11,15 @@ import (
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
-func (c call) paint(model *core.Model, in input) error {
+func (c call) paint(model *core.Model, in core.Input) error {
 	if in["stream"] == true {
 		return c.wrongKind(http.StatusBadRequest, model, "no stream", schemas.Text)
 	}
-	request := backend.ImageRequest{
-		Seed: c.choices.Seed, Prompt: in.text("prompt"),
-		Width: in.count("width", backend.DefaultImageSide), Height: in.count("height", backend.DefaultImageSide),
-		Steps: in.count("steps", backend.DefaultSteps), CFGScale: in.number("cfg_scale", backend.DefaultCFGScale),
-	}
+	request, samples := in.ImageRequest(c.choices.Seed)
 	if _, err := c.awaitLatency(model); err != nil {
 		return err
 	}
-	return c.Session.Images(c.r.Context(), model, request, in.count("samples", 1), func(pictures []backend.Picture) { c.sendPictures(model, pictures) })
+	return c.Session.Images(c.r.Context(), model, request, samples, func(pictures []backend.Picture) { c.sendPictures(model, pictures) })
 }
 
 // sendPictures encodes as it writes, so that no second copy of the images is held.

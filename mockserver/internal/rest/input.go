@@ -2,10 +2,7 @@ package rest
 
 import (
 	"bytes"
-	"encoding/json"
-	"math"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
@@ -13,12 +10,9 @@ import (
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
-// input is a request's members, after its schema has passed them.
-type input map[string]any
-
 // readInput decodes the body and checks it against schema, if there is one. No body counts as {}.
 // The Content-Type is not consulted, because curl -d labels JSON as a form.
-func (c call) readInput(schema *schemas.Schema) (input, error) {
+func (c call) readInput(schema *schemas.Schema) (core.Input, error) {
 	data, err := wire.ReadBody(c.r)
 	if err != nil {
 		return nil, err
@@ -26,7 +20,7 @@ func (c call) readInput(schema *schemas.Schema) (input, error) {
 	// Windows tools put a byte order mark before the text, and RFC 8259 lets a reader ignore it.
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	if len(bytes.TrimSpace(data)) == 0 {
-		return input{}, validate(schema, map[string]any{})
+		return core.Input{}, validate(schema, map[string]any{})
 	}
 	document, err := schemas.Decode(data)
 	if err != nil {
@@ -64,22 +58,4 @@ func validate(schema *schemas.Schema, value any) error {
 		}
 	}
 	return core.Invalid("%s", strings.Join(causes, "; "))
-}
-
-func (in input) text(name string) string {
-	text, _ := in[name].(string)
-	return text
-}
-
-func (in input) count(name string, fallback float64) int {
-	return int(min(in.number(name, fallback), math.MaxInt32))
-}
-
-func (in input) number(name string, fallback float64) float64 {
-	number, given := in[name].(json.Number)
-	if !given {
-		return fallback
-	}
-	value, _ := strconv.ParseFloat(string(number), 64) // Out of range gives an infinity, which is over any limit.
-	return value
 }

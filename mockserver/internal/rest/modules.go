@@ -64,7 +64,7 @@ func (c call) serveModuleEndpoint() error {
 	if err != nil {
 		return err
 	}
-	in := input{}
+	in := core.Input{}
 	switch wire.Method(c.r) {
 	case http.MethodGet:
 		for name, values := range c.r.URL.Query() {

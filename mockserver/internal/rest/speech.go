@@ -31,18 +31,17 @@ func (c call) transcribe(model *core.Model) error {
 	if err := validate(c.route.Requests[model.Kind], map[string]any(in)); err != nil {
 		return err
 	}
-	if named := in.text("model"); named != "" && named != model.ID {
+	if named := in.Text("model"); named != "" && named != model.ID {
 		return core.Invalid("model: the form names %.100q, but this request goes to %q", named, model.ID)
 	}
-	format := cmp.Or(in.text("response_format"), "json")
+	format := cmp.Or(in.Text("response_format"), "json")
 	if formats := []string{"json", "verbose_json", "text", "srt", "vtt"}; !slices.Contains(formats, format) {
 		return core.Invalid("response_format: expected one of %s, got %.40q", strings.Join(formats, ", "), format)
 	}
 	if _, err := c.awaitLatency(model); err != nil {
 		return err
 	}
-	request := backend.SpeechRequest{Seed: c.choices.Seed, Language: in.text("language"), Temperature: in.number("temperature", 0), Audio: audio}
-	transcript, err := c.Session.Transcribe(model, request, in.text("file"))
+	transcript, err := c.Session.Transcribe(model, in.SpeechRequest(c.choices.Seed, audio), in.Text("file"))
 	if err != nil {
 		return err
 	}
@@ -106,14 +105,14 @@ func (c call) readField(part *multipart.Part) error {
 }
 
 // formInput gives the fields their JSON types. A browser sends an unfilled field as "".
-func formInput(form url.Values) input {
-	in := input{}
+func formInput(form url.Values) core.Input {
+	in := core.Input{}
 	for name, values := range form {
 		if value := strings.TrimSpace(values[len(values)-1]); value != "" || name == "file" {
 			in[name] = value
 		}
 	}
-	if number, err := strconv.ParseFloat(in.text("temperature"), 64); err == nil && !math.IsNaN(number) && !math.IsInf(number, 0) {
+	if number, err := strconv.ParseFloat(in.Text("temperature"), 64); err == nil && !math.IsNaN(number) && !math.IsInf(number, 0) {
 		in["temperature"] = json.Number(strconv.FormatFloat(number, 'g', -1, 64))
 	}
 	return in

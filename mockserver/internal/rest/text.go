@@ -10,7 +10,7 @@ import (
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
-func (c call) complete(model *core.Model, in input) error {
+func (c call) complete(model *core.Model, in core.Input) error {
 	for _, name := range [...]string{"width", "height", "steps", "cfg_scale", "samples"} {
 		if in[name] != nil {
 			return c.wrongKind(http.StatusBadRequest, model, "no "+name, schemas.Image)
@@ -20,12 +20,7 @@ func (c call) complete(model *core.Model, in input) error {
 	if err != nil {
 		return err
 	}
-	completion, err := c.Session.Text(model, backend.TextRequest{
-		Seed: c.choices.Seed, Prompt: in.text("prompt"),
-		MaxTokens:   in.count("max_tokens", 0),
-		Temperature: in.number("temperature", backend.DefaultTemperature),
-		TopP:        in.number("top_p", backend.DefaultTopP),
-	})
+	completion, err := c.Session.Text(model, in.TextRequest(c.choices.Seed))
 	if err != nil {
 		return err
 	}

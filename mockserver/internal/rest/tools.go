@@ -35,7 +35,7 @@ func (c call) callTool() error {
 	return c.runTool(tool.Name, in)
 }
 
-func (c call) runTool(name string, in input) error {
+func (c call) runTool(name string, in core.Input) error {
 	result, err := c.view.CallTool(name, in)
 	switch {
 	case err != nil:
