@@ -8,13 +8,12 @@ import (
 // OpenAPIOptions holds what an OpenAPI document says about one deployment.
 type OpenAPIOptions struct {
 	ServerURL string // absolute, or relative to the document; the default is the mock's, http://127.0.0.1:3000
-	Version   string // of the API; the default is 1.0.0
 }
 
 type object = map[string]any
 
 // OpenAPI returns an OpenAPI 3.1 document for the 19 endpoints as the mock server serves them.
-// What only the mock adds is optional, and marked as the mock's.
+// What only the mock adds is optional, and marked "Mock only".
 func OpenAPI(options OpenAPIOptions) []byte {
 	paths := object{}
 	for _, e := range endpoints() {
@@ -24,8 +23,8 @@ func OpenAPI(options OpenAPIOptions) []byte {
 		"openapi": "3.1.0",
 		"info": object{
 			"title":       "Model Control Protocol",
-			"description": "The standard's endpoints, as the mcpconform mock server serves them. Other servers may lack what is marked as the mock's.",
-			"version":     cmp.Or(options.Version, "1.0.0"),
+			"description": "The standard's endpoints, as the mcpconform mock server serves them. Other servers may lack what is marked \"Mock only\".",
+			"version":     "1.0.0",
 		},
 		"servers":  []any{object{"url": cmp.Or(options.ServerURL, "http://127.0.0.1:3000")}},
 		"paths":    paths,
@@ -64,10 +63,9 @@ func (e Endpoint) operation() object {
 			"multipart/form-data": media(e.Requests[Speech]),
 		}}
 		for mediaType, description := range map[string]string{
-			"text/event-stream":    "With stream: true. The data of each event is a StreamEvent as JSON, and that of the last is [DONE].",
-			"text/plain":           "A transcript with response_format text.",
-			"application/x-subrip": "A transcript with response_format srt.",
-			"text/vtt":             "A transcript with response_format vtt.",
+			"text/event-stream": "With stream: true. The data of each event is a StreamEvent as JSON, and that of the last is [DONE].",
+			"text/plain":        "A transcript with response_format text or srt.",
+			"text/vtt":          "A transcript with response_format vtt.",
 		} {
 			asObject(success["content"])[mediaType] = object{"schema": object{"type": "string", "description": description}}
 		}

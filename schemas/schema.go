@@ -12,6 +12,7 @@
 package schemas
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -45,6 +46,14 @@ func newSchema(name string, raw func() []byte) *Schema {
 
 // Name is the name under which Named finds the schema. It is empty for a schema from Compile.
 func (s *Schema) Name() string { return s.name }
+
+// Summary is the first sentence of the schema's description, or else its title.
+func (s *Schema) Summary() string {
+	document := s.document()
+	text, _ := cmp.Or(document["description"], document["title"]).(string)
+	sentence, _, _ := strings.Cut(text+" ", ". ")
+	return strings.TrimSpace(sentence)
+}
 
 // document returns a fresh copy of the schema's JSON.
 func (s *Schema) document() map[string]any {

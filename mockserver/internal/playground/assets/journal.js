@@ -12,7 +12,12 @@ const target = (entry) => entry.path + (entry.query ? `?${entry.query}` : "");
 /** @param {Entry} entry @returns {import("./api.js").Call} */
 function callOf(entry) {
   const headers = Object.entries(entry.headers).filter(([name]) => /^(content-type|accept|x-mock-.*|mcp-.*)$/.test(name));
-  return { method: entry.method, path: target(entry), headers: Object.fromEntries(headers), body: entry.body || undefined };
+  const call = { method: entry.method, path: target(entry), headers: Object.fromEntries(headers) };
+  if (!entry.form) return { ...call, body: entry.body || undefined };
+  const body = new FormData();
+  for (const [name, value] of Object.entries(entry.form)) body.append(name, name === "file" ? new File([], value) : value);
+  delete call.headers["content-type"];
+  return { ...call, body };
 }
 
 /** @param {Entry} entry */
@@ -27,12 +32,12 @@ function summaryOf(entry) {
 
 /** @param {Entry} entry */
 function detailOf(entry) {
-  const whole = !entry.bodyTruncated && !/^multipart\//i.test(entry.headers["content-type"] ?? "");
+  const whole = entry.form || !entry.bodyTruncated;
   const headers = Object.entries(entry.headers).map(([name, value]) => `${name}: ${value}`);
   return [
     hint([new Date(entry.time).toLocaleTimeString(), `${entry.responseBytes} bytes sent`, ...(entry.faults ?? [])].join(" · ")),
     entry.error && el("p", { className: "problem" }, entry.error),
-    entry.body && code(entry.body),
+    entry.body && code(entry.form ? JSON.stringify(entry.form) : entry.body),
     el("details", {}, el("summary", {}, "Request headers"), code(headers.join("\n"))),
     whole ? copyButtons(() => callOf(entry)) : hint("The journal does not keep this whole body, so it cannot be copied."),
   ];

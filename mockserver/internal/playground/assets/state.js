@@ -21,6 +21,7 @@ import { control } from "./api.js";
  * @property {Record<string, string>} headers
  * @property {string} [body]
  * @property {boolean} [bodyTruncated]
+ * @property {Record<string, string>} [form] The fields of a multipart body, with the name of the file.
  * @property {number} [status]
  * @property {string} [error]
  * @property {string[]} [faults]
