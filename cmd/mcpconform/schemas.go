@@ -17,6 +17,7 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/schemas"
+	"github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
 
 // exportable is one file that the schemas command can print or write.
@@ -50,6 +51,7 @@ func exportables(strict bool) []exportable {
 	}
 	add("", map[string]*schemas.Schema{"mock-config": mockserver.ConfigSchema()})
 	add("", reports.Schemas())
+	add("jsonrpc", jsonrpc.Schemas())
 	return all
 }
 
