@@ -32,15 +32,17 @@ func TestCIOutputsAreRedExactlyWhenTheRunIs(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			g.Expect(c.report.Verdict.ExitCode() != 0).To(Equal(c.red))
 			output := rendered(t, c.report.WriteJUnit)
 			var root junitSuites
 			g.Expect(xml.Unmarshal([]byte(output), &root)).To(Succeed())
-			g.Expect(root.Failures+root.Errors > 0).To(Equal(c.red))
 			for element, count := range map[string]int{"<testcase ": root.Tests, "<failure ": root.Failures, "<error ": root.Errors, "<skipped ": root.Skipped} {
 				g.Expect(strings.Count(output, element)).To(Equal(count), element)
 			}
-			g.Expect(strings.Contains(rendered(t, c.report.WriteAnnotations), "::error ")).To(Equal(c.red))
+			g.Expect(map[string]bool{
+				"exit code":   c.report.Verdict.ExitCode() != 0,
+				"JUnit":       root.Failures+root.Errors > 0,
+				"annotations": strings.Contains(rendered(t, c.report.WriteAnnotations), "::error "),
+			}).To(HaveEach(c.red))
 		})
 	}
 }

@@ -47,9 +47,9 @@ func (r *Report) Claims() []Claim {
 func profileOf(c *Check) string { return c.Profile }
 
 func (r *Report) claim(own, core []*Check) Claim {
-	claim := Claim{Profile: own[0].Profile, Standing: NotOffered}
+	claim := Claim{Profile: own[0].Profile, Standing: Withheld}
 	if tallyOf(own)[outcome(NotApplicable)] == len(own) {
-		return claim
+		return Claim{claim.Profile, NotOffered, own[0].Message}
 	}
 	obstacle := func(level Level) string {
 		if len(shortfall(core, level)) > 0 {
@@ -57,7 +57,6 @@ func (r *Report) claim(own, core []*Check) Claim {
 		}
 		return shortfall(own, level)
 	}
-	claim.Standing = Withheld
 	switch {
 	case r.Stopped != "":
 		claim.Reason = "the run stopped early"

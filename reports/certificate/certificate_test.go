@@ -71,19 +71,19 @@ func TestABadCertificateNamesTheCause(t *testing.T) {
 	envelope, body := signed(g, sample(g, reports.Failed), private)
 	edited := func(old, edit string) string { return strings.Replace(body, old, edit, 1) }
 	encode := func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
-	for text, cause := range map[string]any{
-		signedByHand(other, body): ErrSignature,
-		strings.Replace(envelope, encode(body), encode(edited("2.1", "2.2")), 1): ErrSignature,
-		strings.Replace(envelope, `"signatures"`, `"removed"`, 1):                ErrSignature,
-		`{"verdict": "pass"}`:                                                     ErrSignature,
-		envelope[:len(envelope)/2]:                                                ContainSubstring("truncated"),
-		strings.Replace(envelope, "mcpconform", "in-toto", 1):                     ContainSubstring("not an mcpconform certificate"),
-		signedByHand(private, edited(`"formatVersion": 1`, `"formatVersion": 2`)): ContainSubstring("use a newer mcpconform"),
-		signedByHand(private, edited(`"withheld"`, `"gold"`)):                     ContainSubstring("/claims/1/standing"),
-		signedByHand(private, edited(`"fail"`, `"pass"`)):                         reports.ErrInconsistent,
-		signedByHand(private, edited(`"v1"`, `"v2"`)):                             reports.ErrInconsistent,
+	for text, cause := range map[string]OmegaMatcher{
+		signedByHand(other, body): MatchError(ErrSignature),
+		strings.Replace(envelope, encode(body), encode(edited("2.1", "2.2")), 1): MatchError(ErrSignature),
+		strings.Replace(envelope, `"signatures"`, `"removed"`, 1):                MatchError(ErrSignature),
+		`{"verdict": "pass"}`:                                                     MatchError(ErrSignature),
+		envelope[:len(envelope)/2]:                                                MatchError(ContainSubstring("truncated")),
+		strings.Replace(envelope, "mcpconform", "in-toto", 1):                     MatchError(ContainSubstring("not an mcpconform certificate")),
+		signedByHand(private, edited(`"formatVersion": 1`, `"formatVersion": 2`)): MatchError(ContainSubstring("use a newer mcpconform")),
+		signedByHand(private, edited(`"withheld"`, `"gold"`)):                     MatchError(ContainSubstring("/claims/1/standing")),
+		signedByHand(private, edited(`"fail"`, `"pass"`)):                         MatchError(reports.ErrInconsistent),
+		signedByHand(private, edited(`"v1"`, `"v2"`)):                             MatchError(reports.ErrInconsistent),
 	} {
-		g.Expect(open([]byte(text), public)).Error().To(MatchError(cause))
+		g.Expect(open([]byte(text), public)).Error().To(cause)
 	}
 }
 
