@@ -17,16 +17,16 @@ func rpcHTTPFaults() []Fault {
 		return c.Request.Method == http.MethodPost && err != nil
 	}
 	return []Fault{
-		rpcLegal("json-answers", "Answers are indented JSON with a charset, never event streams.",
+		rpcLegal("json-answers", "Answers are indented JSON with a charset, and never carry progress.",
 			rpcCalls, rpcReframe("Application/JSON; charset=UTF-8", func(c *Call, messages [][]byte) []byte { return rpcIndent(rpcResponseOnly(c, messages)) })),
-		rpcLegal("unusual-events", "Event streams have CRLF, comments, no event names, and each message on several `data` lines.",
+		rpcLegal("unusual-events", "Every answer is an event stream with CRLF, comments, no event names, and each message on several `data` lines.",
 			rpcCalls, rpcReframe(wire.EventStream+"; charset=utf-8", func(_ *Call, messages [][]byte) (body []byte) {
 				for _, message := range messages {
 					body = fmt.Appendf(body, ": keep-alive\r\n\r\ndata:%s\r\n\r\n", bytes.ReplaceAll(rpcIndent(message), []byte("\n"), []byte("\r\ndata:")))
 				}
 				return body
 			})),
-		rpcLegal("primed-streams", "At 2025-11-25, each event stream begins with an event that has an id and empty data.",
+		rpcLegal("primed-streams", "At 2025-11-25, every answer is an event stream that begins with an event that has an id and empty data.",
 			allOf(rpcCalls, func(c *Call) bool { return c.Request.Header.Get(wire.VersionHeader) == wire.LatestHandshake }),
 			rpcReframe(wire.EventStream, func(c *Call, messages [][]byte) []byte {
 				return fmt.Appendf(nil, "id: %d\nretry: 500\ndata: \n\n%s", c.Memory.Count("rpc-events"), rpcEvents("data: %s\n\n")(c, messages))
@@ -130,10 +130,10 @@ func rpcStdioFaults() []Fault {
 		rpcFault(BreaksMust, "json-log-lines", "stdio.clean-stdout", "A logger writes lines of JSON to standard output.",
 			rpcTo("tools/list"), lines(`{"level":"info","msg":"listing tools"}`+"\n%s\n")),
 		rpcLegal("crlf-lines", "Lines end in CRLF, as from a program in text mode on Windows.", rpcCalls, lines("%s\r\n")),
-		rpcFault(BreaksShould, "lingers", "stdio.exits", "Work begun by `server/discover` keeps the process alive for three seconds.",
+		rpcFault(BreaksShould, "lingers", "stdio.exits", "Work begun by `server/discover` keeps the process alive for four seconds.",
 			rpcTo("server/discover"), func(w http.ResponseWriter, c *Call) {
-				c.Forward(w)
-				time.Sleep(3 * time.Second)
+				rpcReframe(wire.EventStream, rpcEvents("data: %s\n\n"))(w, c)
+				time.Sleep(4 * time.Second)
 			}),
 	}
 }

@@ -110,6 +110,15 @@ answers:
 	})
 }
 
+func TestOnlyAnswersWithNotificationsAreStreamed(t *testing.T) {
+	inEachEra(t, "", func(r *rig, call caller) {
+		contentType := func(meta string) string {
+			return call("tools/call", `{"name":"gpt-4","arguments":{"prompt":"Hi"},"_meta":{`+meta+`}}`).header.Get("Content-Type")
+		}
+		r.Expect([]string{contentType(``), contentType(`"progressToken":1`)}).To(Equal([]string{"application/json", wire.EventStream}))
+	})
+}
+
 func TestLargeArgumentsArriveWhole(t *testing.T) {
 	inEachEra(t, "answers: [{match: {contains: needle}, text: Found.}]", func(r *rig, call caller) {
 		answer := call("tools/call", `{"name":"gpt-4","arguments":{"prompt":"`+strings.Repeat("hay ", leastBypassed)+`needle"}}`)

@@ -14,7 +14,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	httpwire "github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
+
+// Windows tools put byteOrderMark before the text, and RFC 8259 lets a reader ignore it.
+const byteOrderMark = "\uFEFF"
 
 // ServeHTTP picks the SDK handler for a request's era, and answers itself
 // where the SDK would give plain text, the wrong code or the wrong id.
@@ -36,22 +40,20 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (e *endpoint) post(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		Refuse(w, http.StatusRequestEntityTooLarge, "the body is larger than "+strconv.FormatInt(tooLarge.Limit, 10)+" bytes")
+	body, err := httpwire.ReadBody(r)
+	if err != nil {
+		refusal := httpwire.Refusal(err)
+		Refuse(w, refusal.Status, refusal.Message)
 		return
 	}
+	body = bytes.TrimPrefix(body, []byte(byteOrderMark))
 	// The SDK needs the real arguments to compare them with headers.
 	if len(body) >= leastBypassed && (e.stdio || len(offerOf(e.session.View()).mirrored) == 0) {
 		var done func()
 		body, done = e.bypass.lift(body)
 		defer done()
 	}
-	var messages []wire.Message
-	var batch bool
-	if err == nil {
-		messages, batch, err = wire.Parse(body)
-	}
+	messages, batch, err := wire.Parse(body)
 	switch _, misshapen := errors.AsType[*json.UnmarshalTypeError](err); {
 	case !utf8.Valid(body):
 		refuse(w, http.StatusBadRequest, nil, failure(wire.ParseError, "the message is not UTF-8"))

@@ -146,6 +146,42 @@ func TestTheEndOfTheMocksSessionEndsEverythingInIt(t *testing.T) {
 	})
 }
 
+func TestARequestChoosesItsLatency(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, start := newRig(t, ""), time.Now()
+		r.Expect(r.stateless("tools/list", "", "X-Mock-Timing", "latencyMs=250").code()).To(BeZero())
+		r.Expect(time.Since(start)).To(Equal(250 * time.Millisecond))
+		r.Expect(r.stateless("tools/list", "", "X-Mock-Timing", "soon").code()).To(Equal(wire.InvalidParams))
+	})
+}
+
+func TestPicturesCountAgainstTheLimitOnlyUntilTheyAreSent(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const picture = `{"name":"stable-diffusion","arguments":{"prompt":"logo","width":4096,"height":4096,"samples":2}}`
+		const pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGNQaDgAAAIkAWHdFJqQAAAAAElFTkSuQmCC"
+		r, unstall := newRig(t, `answers: [{match: {prompt: logo}, image: "data:image/png;base64,`+pixel+`"}]`), make(chan struct{})
+		for range 10 {
+			go r.ServeHTTP(stalledWriter{newUnframer(nil), unstall}, newRequest(t.Context(), http.MethodPost,
+				statelessBody("tools/call", picture), statelessHeaders("tools/call", picture)...))
+		}
+		synctest.Wait()
+		r.Expect(r.stateless("tools/call", picture).at("result/content/0/text")).To(ContainSubstring("too many images"))
+		close(unstall)
+		synctest.Wait()
+		r.Expect(r.stateless("tools/call", picture).at("result/content/0/type")).To(Equal("image"))
+	})
+}
+
+type stalledWriter struct {
+	http.ResponseWriter
+	until <-chan struct{}
+}
+
+func (w stalledWriter) Write(p []byte) (int, error) {
+	<-w.until
+	return len(p), nil
+}
+
 func TestWorkStopsWhenAStatelessClientLeaves(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, slowModel)

@@ -3,6 +3,7 @@ package jsonrpc
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
 )
 
 // cacheScope is private as answers depend on the mock's session, and may be behind authentication.
@@ -21,6 +23,12 @@ type call struct {
 	view     *core.View
 	peer     *mcp.ServerSession
 	revision string
+	// model is set for a call to a model's tool.
+	model *core.Model
+	seed  uint64
+	pace  core.Pace
+	// answered is closed once the SDK has sent the response, or given up.
+	answered <-chan struct{}
 }
 
 // result is embedded in the result of each method. Only stateless clients get its members.
@@ -60,8 +68,10 @@ func (e *endpoint) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 		if strings.HasPrefix(method, "notifications/") {
 			return next(ctx, method, request)
 		}
-		c := &call{session: e.session, view: e.session.View(), peer: request.GetSession().(*mcp.ServerSession)}
-		c.revision = request.(interface{ ProtocolVersion() string }).ProtocolVersion()
+		c, err := e.newCall(ctx, request)
+		if err != nil {
+			return nil, err
+		}
 		life := e.life
 		if held, release := e.clients.hold(e, c.peer.ID()); held != nil {
 			defer release()
@@ -71,12 +81,8 @@ func (e *endpoint) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 		defer cancel()
 		defer context.AfterFunc(life, cancel)()
 
-		if c.stateless() {
-			if level, asked := request.GetParams().GetMeta()[mcp.MetaKeyLogLevel]; asked {
-				if err := checkLevel(fmt.Sprint(level)); err != nil {
-					return nil, err
-				}
-			}
+		if err := core.Sleep(ctx, c.pace.Latency()); err != nil {
+			return nil, failure(wire.InternalError, "the request was cancelled, or the mock was reset")
 		}
 		answer, err = e.dispatch(ctx, c, method, request, next)
 		if err == nil && c.stateless() {
@@ -84,6 +90,25 @@ func (e *endpoint) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		return answer, err
 	}
+}
+
+func (e *endpoint) newCall(ctx context.Context, request mcp.Request) (*call, error) {
+	choices, err := rest.ReadChoices(&http.Request{Header: request.GetExtra().Header}, e.session)
+	if err != nil {
+		return nil, failure(wire.InvalidParams, "%v", err)
+	}
+	c := &call{
+		session: e.session, view: e.session.View(), peer: request.GetSession().(*mcp.ServerSession),
+		revision: request.(interface{ ProtocolVersion() string }).ProtocolVersion(), seed: choices.Seed, answered: ctx.Done(),
+	}
+	if params, ok := request.GetParams().(*mcp.CallToolParamsRaw); ok {
+		c.model = offerOf(c.view).models[params.Name]
+	}
+	c.pace = e.session.Pace(c.model, choices.Timing, c.seed)
+	if level, asked := request.GetParams().GetMeta()[mcp.MetaKeyLogLevel]; asked && c.stateless() {
+		err = checkLevel(fmt.Sprint(level))
+	}
+	return c, err
 }
 
 func (e *endpoint) dispatch(ctx context.Context, c *call, method string, request mcp.Request, next mcp.MethodHandler) (mcp.Result, error) {

@@ -61,88 +61,59 @@ var modelInputs = sync.OnceValue(func() map[schemas.Kind]map[string]any {
 	return inputs
 })
 
-// modelInput is a valid input of any kind of model.
-type modelInput map[string]any
-
-func (in modelInput) text(name string) string {
-	text, _ := in[name].(string)
-	return text
-}
-
-func (in modelInput) number(name string, absent float64) float64 {
-	if given, ok := in[name].(json.Number); ok {
-		number, _ := given.Float64() // One that is out of range becomes an infinity.
-		return number
-	}
-	return absent
-}
-
-func (in modelInput) count(name string, absent int) int {
-	return int(min(in.number(name, float64(absent)), 1<<30))
-}
-
 // infer gives what the same request gets over REST.
-func (c *call) infer(ctx context.Context, model *core.Model, input modelInput, progress *progress) (outcome core.ToolResult, err error) {
-	if violations := requestSchema(model.Kind).Validate(map[string]any(input), schemas.Must); len(violations) > 0 {
-		return outcome, errors.New(violations[0].String())
+func (c *call) infer(ctx context.Context, input core.Input, progress *progress) ([]config.Block, error) {
+	if violations := requestSchema(c.model.Kind).Validate(map[string]any(input), schemas.Must); len(violations) > 0 {
+		return nil, errors.New(violations[0].String())
 	}
-	seed := c.session.Seed()
-	pace := c.session.Pace(model, config.Timing{}, seed)
-	if err := core.Sleep(ctx, pace.Latency()); err != nil {
-		return outcome, err
-	}
-	switch model.Kind {
+	switch c.model.Kind {
 	case schemas.Image:
-		outcome.Content, err = c.paint(ctx, model, input, seed)
+		return c.paint(ctx, input)
 	case schemas.Speech:
-		outcome.Content, err = c.transcribe(model, input, seed)
-	default:
-		outcome.Content, err = c.write(ctx, model, input, seed, &pace, progress)
+		return c.transcribe(input)
 	}
-	return outcome, err
+	return c.write(ctx, input, progress)
 }
 
 // write types the answer out as progress, if the client wants any.
-func (c *call) write(ctx context.Context, model *core.Model, input modelInput, seed uint64, pace *core.Pace, progress *progress) ([]config.Block, error) {
-	completion, err := c.session.Text(model, backend.TextRequest{
-		Seed: seed, Prompt: input.text("prompt"), MaxTokens: input.count("max_tokens", 0),
-		Temperature: input.number("temperature", backend.DefaultTemperature), TopP: input.number("top_p", backend.DefaultTopP),
-	})
+func (c *call) write(ctx context.Context, input core.Input, progress *progress) ([]config.Block, error) {
+	completion, err := c.session.Text(c.model, input.TextRequest(c.seed))
 	if err == nil && progress.token != nil {
 		progress.total = completion.CompletionTokens
-		wait := pace.FirstToken()
+		wait := c.pace.FirstToken()
 		for token := range backend.Tokens(completion.Text) {
 			if err := cmp.Or(core.Sleep(ctx, wait), ctx.Err()); err != nil {
 				return nil, err
 			}
 			progress.report(ctx, token)
-			wait = pace.NextToken()
+			wait = c.pace.NextToken()
 		}
 	}
 	return []config.Block{textBlock(completion.Text)}, err
 }
 
-func (c *call) paint(ctx context.Context, model *core.Model, input modelInput, seed uint64) (blocks []config.Block, err error) {
-	request := backend.ImageRequest{
-		Seed: seed, Prompt: input.text("prompt"),
-		Width: input.count("width", backend.DefaultImageSide), Height: input.count("height", backend.DefaultImageSide),
-		Steps: input.count("steps", backend.DefaultSteps), CFGScale: input.number("cfg_scale", backend.DefaultCFGScale),
-	}
-	err = c.session.Images(ctx, model, request, input.count("samples", 1), func(pictures []backend.Picture) {
-		for _, picture := range pictures {
-			blocks = append(blocks, config.Block{"type": "image", "mimeType": "image/png", "data": picture.PNG})
-		}
-	})
+// paint keeps the pictures counted against the server's limit until the SDK has sent them.
+func (c *call) paint(ctx context.Context, input core.Input) (blocks []config.Block, _ error) {
+	request, samples := input.ImageRequest(c.seed)
+	painted := make(chan error, 2)
+	go func() {
+		painted <- c.session.Images(ctx, c.model, request, samples, func(pictures []backend.Picture) {
+			for _, picture := range pictures {
+				blocks = append(blocks, config.Block{"type": "image", "mimeType": "image/png", "data": picture.PNG})
+			}
+			painted <- nil
+			<-c.answered
+		})
+	}()
+	err := <-painted
 	return blocks, err
 }
 
-func (c *call) transcribe(model *core.Model, input modelInput, seed uint64) ([]config.Block, error) {
-	audio, err := backend.Listen(base64.NewDecoder(base64.StdEncoding, strings.NewReader(input.text("file"))))
+func (c *call) transcribe(input core.Input) ([]config.Block, error) {
+	audio, err := backend.Listen(base64.NewDecoder(base64.StdEncoding, strings.NewReader(input.Text("file"))))
 	if err != nil {
 		return nil, fmt.Errorf("/file: %w", err)
 	}
-	transcript, err := c.session.Transcribe(model, backend.SpeechRequest{
-		Seed: seed, Language: input.text("language"), Temperature: input.number("temperature", 0), Audio: audio,
-	}, input.text("filename"))
+	transcript, err := c.session.Transcribe(c.model, input.SpeechRequest(c.seed, audio), input.Text("filename"))
 	return []config.Block{textBlock(transcript.Text)}, err
 }

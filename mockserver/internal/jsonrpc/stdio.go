@@ -90,7 +90,7 @@ func readLines(ctx context.Context, in io.Reader, maxLine int, lines chan<- []by
 			}
 		}
 		if len(line) <= maxLine {
-			line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+			line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark)))
 		}
 		if len(line) > 0 {
 			select {

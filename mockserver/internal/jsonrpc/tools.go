@@ -42,8 +42,8 @@ func (c *call) callTool(ctx context.Context, params *mcp.CallToolParamsRaw, inpu
 	progress := &progress{peer: c.peer, token: params.GetProgressToken()}
 	var outcome core.ToolResult
 	var failed error
-	if model := offerOf(c.view).models[params.Name]; model != nil {
-		outcome, failed = c.infer(ctx, model, input, progress)
+	if c.model != nil {
+		outcome.Content, failed = c.infer(ctx, input, progress)
 	} else {
 		tool, err := c.view.Tool(params.Name)
 		if err != nil {
@@ -62,13 +62,12 @@ func (c *call) callTool(ctx context.Context, params *mcp.CallToolParamsRaw, inpu
 
 // takeSteps reports each configured step, a token's time apart.
 func (c *call) takeSteps(ctx context.Context, tool *core.Tool, progress *progress) error {
-	pace := c.session.Pace(nil, config.Timing{}, c.session.Seed())
 	progress.total = len(tool.Steps)
 	for _, step := range tool.Steps {
 		progress.report(ctx, step)
 		// The SDK sends it only if the client has asked for this level.
 		_ = c.peer.Log(ctx, &mcp.LoggingMessageParams{Level: "info", Logger: tool.Name, Data: step})
-		if err := core.Sleep(ctx, pace.NextToken()); err != nil {
+		if err := core.Sleep(ctx, c.pace.NextToken()); err != nil {
 			return err
 		}
 	}
