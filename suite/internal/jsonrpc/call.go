@@ -2,6 +2,7 @@ package jsonrpc
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
@@ -24,11 +25,14 @@ type call struct {
 	// lapsed is set when the server had ended the session, which it may do at any time.
 	lapsed bool
 
+	mu      sync.Mutex
 	decoded []message
 }
 
-// messages is everything that the server sent. One goroutine uses a call at a time.
+// messages is everything that the server sent.
 func (c *call) messages() []message {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if c.decoded != nil {
 		return c.decoded
 	}

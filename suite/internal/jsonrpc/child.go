@@ -16,7 +16,7 @@ import (
 
 const (
 	maxExchangeBytes = 16 << 20
-	maxRunBytes      = 96 << 20
+	maxRunBytes      = 48 << 20
 	// keptOfFlood is how much of an answer that passed a limit stays as evidence.
 	keptOfFlood = 64 << 10
 

@@ -1,0 +1,129 @@
+//go:build unix
+
+package jsonrpc
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/reports"
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	"github.com/mcpconform/mcpconform/suite/internal/web"
+)
+
+// The test binary is the stdio server when this variable names a behaviour.
+const behaviourVariable = "MCPCONFORM_TEST_STDIO"
+
+func TestMain(m *testing.M) {
+	behaviour := os.Getenv(behaviourVariable)
+	if behaviour == "" {
+		os.Exit(m.Run())
+	}
+	server := newPlainServer()
+	server.serveLines(func(r request) bool { return misbehave(server, behaviour, r) })
+}
+
+func misbehave(server *plainServer, behaviour string, r request) (handled bool) {
+	switch behaviour + " on " + r.Method {
+	case "banner on initialize":
+		fmt.Print("\nlistening \x1b[31mnow\n")
+	case "crash on mcpconform/unknown", "legacy-crash on server/discover":
+		fmt.Fprintln(os.Stderr, "panic: no such method")
+		os.Exit(7)
+	case "long-line on tools/call":
+		fmt.Print(strings.Repeat("x", maxExchangeBytes+1))
+	case "flood on tools/call":
+		for {
+			fmt.Println(strings.Repeat("x", 1<<20))
+		}
+	case "chatty on notifications/initialized":
+		fmt.Println(`{"jsonrpc":"2.0","id":null,"result":{}}`)
+	case "twice on tools/list":
+		fmt.Printf("%s\n", server.respond(r))
+	case "misnumber on tools/call":
+		r.ID = []byte(`"other"`)
+		fmt.Printf("%s\r\n", server.respond(r))
+		return true
+	case "mute on server/discover":
+		return true
+	}
+	return false
+}
+
+func startStdio(t *testing.T, command string, o engine.Options) (*engine.Run, error) {
+	t.Helper()
+	transport := NewStdio(command)
+	o.Transport, o.Plan.Stdio = transport, true
+	started, err := engine.Start(t.Context(), Protocol(), o)
+	NewWithT(t).Expect(transport.children).To(BeEmpty(), "each conversation ends its own process")
+	NewWithT(t).Expect(transport.Close()).To(Succeed())
+	return started, err
+}
+
+func serverCommand(behaviour string) string {
+	return "GORACE=atexit_sleep_ms=0 " + behaviourVariable + "=" + behaviour + " " + web.Quote(os.Args[0])
+}
+
+func checkStdio(t *testing.T, command string) *reports.Report {
+	t.Helper()
+	started, err := startStdio(t, command, options())
+	return reportOf(t, started, err)
+}
+
+func TestLegalStdioServersPass(t *testing.T) {
+	t.Parallel()
+	for _, behaviour := range []string{"plain", "legacy-crash", "mute"} {
+		t.Run(behaviour, func(t *testing.T) {
+			t.Parallel()
+			expectPass(t, checkStdio(t, serverCommand(behaviour)))
+		})
+	}
+}
+
+func TestOneStdioFaultIsOneFailure(t *testing.T) {
+	t.Parallel()
+	for behaviour, want := range map[string]struct{ id, message string }{
+		"banner":    {"context.stdio.clean-stdout", `"listening \x1b[31mnow"`},
+		"crash":     {"context.messages.unknown-method", `exit status 7; its stderr ends with "panic: no such method"`},
+		"chatty":    {"context.messages.notification", "no response to a notification"},
+		"twice":     {"context.messages.answered", "one response"},
+		"misnumber": {"context.messages.id", `"other"`},
+	} {
+		t.Run(behaviour, func(t *testing.T) {
+			t.Parallel()
+			expectOnlyFailure(t, checkStdio(t, serverCommand(behaviour)), want.id, want.message)
+		})
+	}
+}
+
+func TestStdoutIsBounded(t *testing.T) {
+	t.Parallel()
+	for _, behaviour := range []string{"long-line", "flood"} {
+		g, report := NewWithT(t), checkStdio(t, serverCommand(behaviour))
+		g.Expect(having(report, reports.NotRun)).To(HaveKeyWithValue("context.tools.call", ContainSubstring("more than the suite reads")))
+		g.Expect(len(encode(report))).To(BeNumerically("<", 1<<20))
+	}
+}
+
+func TestOnlyOneServerProcessRunsAtATime(t *testing.T) {
+	t.Parallel()
+	lock := web.Quote(filepath.Join(t.TempDir(), "lock"))
+	report := checkStdio(t, "trap 'rmdir "+strings.Trim(lock, "'")+"' EXIT TERM; mkdir "+lock+" && "+serverCommand("plain"))
+	expectPass(t, report)
+	NewWithT(t).Expect(report.Notes).To(ContainElement(HaveSuffix("2025-11-25, 2025-06-18.")))
+}
+
+func TestACommandThatIsNoServerIsAnError(t *testing.T) {
+	t.Parallel()
+	_, err := startStdio(t, "echo 'no module named x' >&2; exit 3", options())
+	NewWithT(t).Expect(err).To(MatchError(ContainSubstring(`exit status 3; its stderr ends with "no module named x"`)))
+
+	_, err = startStdio(t, "sleep 600", options(func(o *engine.Options) { o.Timeout = 50 * time.Millisecond }))
+	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("nothing answered within 50ms")))
+}
