@@ -29,7 +29,7 @@ func (c *conversation) probeToolOrder(tools *listing) {
 }
 
 // defaultDialect is the dialect of a schema without $schema.
-func (c *conversation) defaultDialect() dialect.Default {
+func (c *conversation) defaultDialect() dialect.Fallback {
 	if c.since(wire.Dialects) {
 		return dialect.Draft2020
 	}

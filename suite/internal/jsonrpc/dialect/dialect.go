@@ -16,17 +16,17 @@ import (
 
 const location = "https://mcpconform.invalid/schema"
 
-// Default is the dialect of a schema that has no $schema.
-type Default int
+// Fallback is the dialect of a schema that has no $schema.
+type Fallback int
 
 const (
 	// Draft2020 is the default from revision 2025-11-25.
-	Draft2020 Default = iota
+	Draft2020 Fallback = iota
 	// Unstated is for earlier revisions, which name no dialect: 2020-12, draft-07 and draft-04 all do.
 	Unstated
 )
 
-func (d Default) drafts() []*jsonschema.Draft {
+func (d Fallback) drafts() []*jsonschema.Draft {
 	if d == Unstated {
 		return []*jsonschema.Draft{jsonschema.Draft2020, jsonschema.Draft7, jsonschema.Draft4}
 	}
@@ -34,13 +34,13 @@ func (d Default) drafts() []*jsonschema.Draft {
 }
 
 // CheckSchema says how a schema breaks the rules of its dialect.
-func CheckSchema(schema any, fallback Default) ([]Violation, error) {
+func CheckSchema(schema any, fallback Fallback) ([]Violation, error) {
 	_, violations, err := draftOf(schema, fallback)
 	return violations, err
 }
 
 // draftOf returns the first default draft under which a schema is valid, or why there is none.
-func draftOf(schema any, fallback Default) (*jsonschema.Draft, []Violation, error) {
+func draftOf(schema any, fallback Fallback) (*jsonschema.Draft, []Violation, error) {
 	var violations []Violation
 	if err := withinLimits(schema, maxSchemaValues); err != nil {
 		return nil, nil, fmt.Errorf("the schema %w", err)
@@ -68,7 +68,7 @@ func draftOf(schema any, fallback Default) (*jsonschema.Draft, []Violation, erro
 }
 
 // CheckValue says how a value breaks a schema. Formats are annotations, as in 2020-12.
-func CheckValue(schema, value any, fallback Default) ([]Violation, error) {
+func CheckValue(schema, value any, fallback Fallback) ([]Violation, error) {
 	draft, _, err := draftOf(schema, fallback)
 	if err != nil {
 		return nil, err

@@ -39,7 +39,7 @@ func outcome(violations []Violation, err error) string {
 func TestSchemasAreJudgedInTheirOwnDialect(t *testing.T) {
 	for _, c := range []struct {
 		schema   string
-		fallback Default
+		fallback Fallback
 		want     string
 	}{
 		{`{"type":"object"}`, Draft2020, "valid"},
