@@ -84,7 +84,7 @@ func newEndpoint(life context.Context, key endpointKey, clients *clients) *endpo
 			Resources:   &mcp.ResourceCapabilities{ListChanged: true, Subscribe: true},
 			Prompts:     &mcp.PromptCapabilities{ListChanged: true},
 			Completions: &mcp.CompletionCapabilities{},
-			Logging:     &mcp.LoggingCapabilities{},
+			Logging:     &mcp.LoggingCapabilities{}, //nolint:staticcheck // Logging is deprecated, but part of every revision.
 		},
 		SubscribeHandler:   e.watch,
 		UnsubscribeHandler: func(context.Context, *mcp.UnsubscribeRequest) error { return nil },

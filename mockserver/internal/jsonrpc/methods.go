@@ -105,7 +105,7 @@ func (e *endpoint) newCall(ctx context.Context, request mcp.Request) (*call, err
 		c.model = offerOf(c.view).models[params.Name]
 	}
 	c.pace = e.session.Pace(c.model, choices.Timing, c.seed)
-	if level, asked := request.GetParams().GetMeta()[mcp.MetaKeyLogLevel]; asked && c.stateless() {
+	if level, asked := request.GetParams().GetMeta()[wire.MetaPrefix+"logLevel"]; asked && c.stateless() {
 		err = checkLevel(fmt.Sprint(level))
 	}
 	return c, err
@@ -135,7 +135,7 @@ func (e *endpoint) dispatch(ctx context.Context, c *call, method string, request
 		return c.getPrompt(params)
 	case *mcp.CompleteParams:
 		return c.complete(params)
-	case *mcp.SetLoggingLevelParams:
+	case *mcp.SetLoggingLevelParams: //nolint:staticcheck // Logging is deprecated, but part of every revision.
 		if err := checkLevel(string(params.Level)); err != nil {
 			return nil, err
 		}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"sync"
 	"time"
 
@@ -193,7 +194,7 @@ func (b *bridge) exchange(r *http.Request, message *wire.Message) http.Header {
 
 func (b *bridge) write(line []byte) {
 	if !bytes.HasSuffix(line, []byte("\n")) {
-		line = append(line[:len(line):len(line)], '\n')
+		line = append(slices.Clip(line), '\n')
 	}
 	b.writing.Lock()
 	defer b.writing.Unlock()

@@ -66,7 +66,7 @@ func (c *call) takeSteps(ctx context.Context, tool *core.Tool, progress *progres
 	for _, step := range tool.Steps {
 		progress.report(ctx, step)
 		// The SDK sends it only if the client has asked for this level.
-		_ = c.peer.Log(ctx, &mcp.LoggingMessageParams{Level: "info", Logger: tool.Name, Data: step})
+		_ = c.peer.Log(ctx, &mcp.LoggingMessageParams{Level: "info", Logger: tool.Name, Data: step}) //nolint:staticcheck // Logging is deprecated, but part of every revision.
 		if err := core.Sleep(ctx, c.pace.NextToken()); err != nil {
 			return err
 		}
