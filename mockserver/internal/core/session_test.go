@@ -1,0 +1,62 @@
+package core
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
+)
+
+func TestASessionFollowsAnyOrderOfChanges(t *testing.T) {
+	g := NewWithT(t)
+	random := rand.New(rand.NewPCG(5, 6))
+	service := &Service{}
+	var extra bool
+	reload := func() {
+		file := &config.File{}
+		if extra = random.IntN(2) == 0; extra {
+			file.Models = []Model{{ID: "extra"}}
+		}
+		catalog, err := NewCatalog(file, nil)
+		g.Expect(err).NotTo(HaveOccurred())
+		service.SetCatalog(catalog)
+	}
+	reload()
+	session := service.NewSession()
+	active, enabled := "gpt-4", true
+	for range 3000 {
+		view, changed := session.View(), session.Changed()
+		switch random.IntN(4) {
+		case 0:
+			id := []string{"whisper-1", "extra", "unknown"}[random.IntN(3)]
+			exists := id == "whisper-1" || id == "extra" && extra
+			if g.Expect(session.Activate(id) == nil).To(Equal(exists)); exists {
+				active = id
+			}
+		case 1:
+			g.Expect(session.Deactivate() == nil).To(Equal(active == ""))
+			active = ""
+		case 2:
+			enabled = random.IntN(2) == 0
+			g.Expect(session.SwitchModule("weather", enabled)).To(Succeed())
+		case 3:
+			if reload(); active == "extra" && !extra {
+				active = "gpt-4"
+			}
+		}
+		if model, _ := session.Active(); active == "" {
+			g.Expect(model).To(BeNil())
+		} else {
+			g.Expect(session.View().Model(active)).To(BeIdenticalTo(model))
+		}
+		g.Expect(slices.ContainsFunc(session.View().Tools, func(tool *Tool) bool { return tool.Name == "forecast" })).To(Equal(enabled))
+		if session.View() == view {
+			g.Expect(changed).NotTo(BeClosed())
+		} else {
+			g.Expect(changed).To(BeClosed())
+		}
+	}
+}
