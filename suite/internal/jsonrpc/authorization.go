@@ -121,7 +121,7 @@ func authorizationChecks() []engine.Check {
 		Reason:      "An HTTP server SHOULD follow the authorization specification, which begins with this answer. It may have a scheme of its own.",
 		Source:      cite(wire.Stateless, "basic/authorization#error-handling"), Probes: authorization, Absent: open,
 		Judge: onStep(stepAnonymous, func(t trial) {
-			if t.result() == nil && t.expectStatus(http.StatusUnauthorized) {
+			if t.refusedAsStranger() && t.expectStatus(http.StatusUnauthorized) {
 				t.judged().ExpectHeader("WWW-Authenticate").To(gomega.Not(gomega.Equal(engine.Nothing)), "a challenge")
 			}
 		}),
@@ -152,6 +152,13 @@ func authorizationChecks() []engine.Check {
 		Absent: "the server did not ask for a bearer token",
 		Judge:  onStep(stepInvalidToken, func(t trial) { t.expectStatus(http.StatusUnauthorized) }),
 	}}
+}
+
+// refusedAsStranger tells a refusal for lack of credentials from one that the user's own requests get too.
+func (c *call) refusedAsStranger() bool {
+	return c.result() == nil && (c.Denied() || !slices.ContainsFunc(c.conv.run.openings(), func(own *call) bool {
+		return own.ask.method == c.ask.method && own.result() == nil && own.Status() == c.Status()
+	}))
 }
 
 func judgeMetadataOffered(t trial) {

@@ -22,21 +22,33 @@ type call struct {
 	sent message
 	// resumed is set when the answer went on in a later call.
 	resumed bool
-	// lapsed is set when the server had ended the session, which it may do at any time.
-	lapsed bool
+	// void is set when the answer cannot be judged, through no fault of the server.
+	void bool
+}
 
-	mu      sync.Mutex
-	decoded []message
+// decodedStore keeps answers decoded while its budget lasts, and after that only the latest.
+type decodedStore struct {
+	mu       sync.Mutex
+	kept     map[*engine.Exchange][]message
+	size     int
+	overflow *engine.Exchange
 }
 
 // messages is everything that the server sent.
 func (c *call) messages() []message {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.decoded != nil {
-		return c.decoded
+	store := &c.conv.run.decoded
+	store.mu.Lock()
+	defer store.mu.Unlock()
+	messages, known := store.kept[c.Exchange]
+	if known {
+		return messages
 	}
-	var messages []message
+	if size := len(c.Body()); store.size+size <= decodedBudget {
+		store.size += size
+	} else {
+		delete(store.kept, store.overflow)
+		store.overflow = c.Exchange
+	}
 	switch body := c.Body(); {
 	case c.conv.run.stdio():
 		messages = decodeAll(lines(body))
@@ -45,11 +57,7 @@ func (c *call) messages() []message {
 	case len(body) > 0:
 		messages = decodeAll(slices.Values([][]byte{body}))
 	}
-	if size := int64(len(c.Body())); c.conv.run.decodedBytes.Add(size) <= decodedBudget {
-		c.decoded = messages
-	} else {
-		c.conv.run.decodedBytes.Add(-size)
-	}
+	store.kept[c.Exchange] = messages
 	return messages
 }
 
@@ -84,7 +92,7 @@ func (c *call) notifications(method string) []message {
 
 // ordinary reports whether the call was a well-formed message in a revision that the server offers.
 func (c *call) ordinary() bool {
-	return c.conv.judged && !c.ask.malformed && !c.lapsed && !c.Refused()
+	return c.conv.judged && !c.ask.malformed && !c.void && !c.Refused()
 }
 
 // awaitsResponse reports whether the call was an ordinary request that should end in its response.

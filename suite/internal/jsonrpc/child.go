@@ -38,7 +38,7 @@ type child struct {
 
 	// issued has the id of every request, and is true for those that were given up.
 	issued map[string]bool
-	// notified counts the notifications that a response without an id may be meant for.
+	// notified is positive during a notification's exchange and the next, when a response without an id may be meant for it.
 	notified    int
 	misnumbered bool
 }
@@ -130,11 +130,12 @@ func (c *child) exchange(ctx context.Context, req *engine.Request, timeout time.
 
 func (c *child) begin(req *engine.Request) *wait {
 	w := &wait{child: c, request: req, pending: map[string]bool{}}
+	c.notified--
 	for _, m := range decodeAll(lines(req.Body)) {
 		if w.batch = w.batch || m.batched; m.isRequest() {
 			w.pending[m.id()], c.issued[m.id()] = true, false
 		} else {
-			c.notified++
+			c.notified = 2
 		}
 	}
 	// The patience for a batch starts when the request behind it has been answered.
@@ -160,7 +161,8 @@ func (w *wait) take(line []byte) bool {
 			if w.replied++; w.request.Extra.(pipeUse).replies && w.replied <= maxReplies {
 				w.write(reply(m))
 			}
-		case w.request.Endpoint == methodListen && m.opensSubscription():
+		// A line beyond our limits may be the response, and there is no telling.
+		case m.beyondLimits(), w.request.Endpoint == methodListen && m.opensSubscription():
 			w.abandon()
 			clear(w.pending)
 		case !m.isResponse():
@@ -172,7 +174,6 @@ func (w *wait) take(line []byte) bool {
 		case abandoned && !w.misnumbered:
 			return false
 		case m.id() == "" && w.notified > 0 && !w.misnumbered:
-			w.notified--
 		case w.misnumbered:
 			w.patience = time.After(misnumberedGrace)
 		case !issued && w.patience == nil:
@@ -184,12 +185,11 @@ func (w *wait) take(line []byte) bool {
 
 // record adds a line to the exchange, and reports whether there was room for it.
 func record(x *reports.Exchange, line []byte, room int) bool {
-	body := x.Response.Body
-	if len(body)+len(line) <= room {
-		x.Response.Body = append(body, line...)
+	if len(x.Response.Body)+len(line) <= room {
+		x.Response.Body = append(x.Response.Body, line...)
 		return true
 	}
-	kept := body[:min(len(body), keptOfFlood)]
+	kept := x.Response.Body[:min(len(x.Response.Body), keptOfFlood)]
 	x.Response.Body = bytes.Clone(kept[:bytes.LastIndexByte(kept, '\n')+1])
 	x.Trouble = tooMuchOutput()
 	return false

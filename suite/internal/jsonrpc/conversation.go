@@ -134,8 +134,10 @@ func (c *conversation) observe(made *call) {
 	}
 	if c.session != "" && made.Status() == http.StatusNotFound && !made.ask.malformed &&
 		made.ask.step != stepUnknownMethod && made.sent.isRequest() && made.response().id() != made.sent.id() {
-		made.lapsed = true
-		c.run.Cannot("the server ended the session during "+made.Label()+" (404)", made.ask.probe)
+		made.annul("the server ended the session during " + made.Label() + ", as it may at any time")
+	}
+	if i := slices.IndexFunc(made.messages(), message.beyondLimits); i >= 0 {
+		made.annul("the answer to " + made.Label() + " cannot be judged: " + made.messages()[i].notJSON.Error())
 	}
 	if id := made.Header(headerSession); id != "" && id != c.session && id != inventedSession && made.OK() {
 		c.mu.Lock()
@@ -144,6 +146,12 @@ func (c *conversation) observe(made *call) {
 			c.strays = append(c.strays, id)
 		}
 	}
+}
+
+// annul keeps a call from every check, and leaves those that needed it not run.
+func (c *call) annul(reason string) {
+	c.void = true
+	c.conv.run.Cannot(reason, c.ask.probe)
 }
 
 func (c *conversation) body(a ask) []byte {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	wire "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
@@ -21,10 +20,10 @@ type run struct {
 	// Each is nil when the server does not offer it.
 	handshake, stateless *conversation
 
-	decodedBytes atomic.Int64
-	mu           sync.Mutex
-	calls        []*call
-	listings     []*listing
+	decoded  decodedStore
+	mu       sync.Mutex
+	calls    []*call
+	listings []*listing
 }
 
 func (r *run) stdio() bool { return r.Plan.Stdio }
@@ -36,7 +35,7 @@ func (r *run) keep(c *call) {
 }
 
 func drive(s *engine.Session) (any, error) {
-	r := &run{Session: s}
+	r := &run{Session: s, decoded: decodedStore{kept: map[*engine.Exchange][]message{}}}
 	r.handshake = r.negotiate()
 	// Over stdio these run in turn: a second copy of a server may not be able to start.
 	(&conversation{run: r}).together(r.driveHandshakes, r.driveStateless)
@@ -108,6 +107,8 @@ func (c *conversation) explore() {
 		c.probeSubscribe(resources)
 		c.probeToolCalls(tools)
 	}
+	// So does what a brittle server may die of.
+	c.probeUnknown()
 	c.probeListen()
 	c.probeBatch()
 }

@@ -1,12 +1,10 @@
 package jsonrpc
 
 import (
-	"errors"
 	"net/http"
 
 	"github.com/onsi/gomega"
 
-	"github.com/mcpconform/mcpconform/schemas"
 	wire "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
@@ -45,7 +43,7 @@ func framingChecks() []engine.Check {
 			}
 			t.judged()
 			for _, m := range t.messages() {
-				if t.readable(m) && m.notJSON != nil {
+				if m.notJSON != nil {
 					t.fault("body", "JSON in UTF-8", m.notJSON.Error())
 				}
 			}
@@ -65,7 +63,7 @@ func judgeStdout(j *engine.Judge) {
 		t.judged()
 		for _, m := range c.messages() {
 			switch {
-			case !t.readable(m):
+			case m.beyondLimits():
 			case m.notJSON != nil:
 				t.fault("stdout", "a JSON-RPC message", m.text+" ("+m.notJSON.Error()+")")
 			case !m.isResponse() && !m.has("method"):
@@ -73,17 +71,4 @@ func judgeStdout(j *engine.Judge) {
 			}
 		}
 	}
-}
-
-// readable reports whether a message is within our limits, and leaves the check not run if it is not.
-func (t trial) readable(m message) bool {
-	if errors.Is(m.notJSON, schemas.ErrLimit) {
-		t.judge.Cannot(beyondLimits(t.call, m))
-		return false
-	}
-	return true
-}
-
-func beyondLimits(c *call, m message) string {
-	return "the answer to " + c.Label() + " cannot be judged: " + m.notJSON.Error()
 }

@@ -71,7 +71,7 @@ func httpChecks() []engine.Check {
 		ID: "context.http.notification-accepted", Level: must, After: []string{"context.messages.notification"},
 		Requirement: "A notification gets 202 with no body, or, if the server cannot accept it, an error status.",
 		Reason:      "Both are a MUST. No server can turn down notifications/initialized, which is part of the handshake.",
-		Source:      cite(wire.Dialects, handshakePage+"#sending-messages-to-the-server"), Probes: probes(probeMessages), Absent: notHandshakeHTTP,
+		Source:      cite(wire.Dialects, handshakePage+"#sending-messages-to-the-server"), Probes: probes(probeNotification), Absent: notHandshakeHTTP,
 		Judge: func(j *engine.Judge) {
 			if !seen(j).stdio() {
 				onStep(stepInitialized, judgeAccepted)(j)
@@ -102,7 +102,7 @@ func httpChecks() []engine.Check {
 		ID: "context.http.unknown-method", Level: must,
 		Requirement: "A stateless request for an unknown method gets 404 and the error -32601.",
 		Reason:      "Both are a MUST: together they tell a missing method from a missing endpoint.",
-		Source:      cite(wire.Stateless, statelessPage+"#protocol-version-header"), Probes: probes(probeMessages), Absent: notStatelessHTTP,
+		Source:      cite(wire.Stateless, statelessPage+"#protocol-version-header"), Probes: probes(probeUnknown), Absent: notStatelessHTTP,
 		Judge: onStepWhere(stepUnknownMethod, inStatelessHTTP, func(t trial) {
 			_ = t.expectError(codeMethodNotFound) && t.expectStatus(http.StatusNotFound)
 		}),

@@ -139,6 +139,21 @@ func TestAServerWithOneOlderRevisionIsJudgedByIt(t *testing.T) {
 	}
 }
 
+func TestAServerWithRoomForOneSessionPasses(t *testing.T) {
+	server := newPlainServer()
+	var opened atomic.Bool
+	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Mcp-Session-Id")+r.Header.Get("Mcp-Protocol-Version") == "" && opened.Swap(true) {
+			w.WriteHeader(http.StatusBadRequest)
+			_, _ = io.WriteString(w, `{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"already initialized"}}`)
+			return
+		}
+		server.ServeHTTP(w, r)
+	})
+	started, err := startHTTP(t.Context(), t, handler, http.Header{"Authorization": {"Bearer not-needed"}}, options())
+	expectPass(t, reportOf(t, started, err))
+}
+
 func TestAServerOfAnUnknownRevisionIsNotJudged(t *testing.T) {
 	g, server := NewWithT(t), newPlainServer()
 	server.versions = []string{"2031-01-01"}

@@ -30,7 +30,7 @@ func onStep(step string, body func(trial)) func(*engine.Judge) {
 func onStepWhere(step string, concerns func(*call) bool, body func(trial)) func(*engine.Judge) {
 	return func(j *engine.Judge) {
 		for _, c := range seen(j).calls {
-			if c.ask.step == step && concerns(c) && !c.resumed && !c.lapsed && j.Usable(c.Exchange) {
+			if c.ask.step == step && concerns(c) && !c.resumed && !c.void && j.Usable(c.Exchange) {
 				body(trial{c, j})
 			}
 		}

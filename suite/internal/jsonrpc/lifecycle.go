@@ -166,9 +166,12 @@ func offeredCheck() engine.Check {
 				if !c.conv.judged {
 					continue
 				}
-				if r.handshake != nil || r.stateless != nil {
+				switch {
+				case r.handshake != nil || r.stateless != nil:
 					j.On(c.Exchange)
-				} else if j.Usable(c.Exchange) {
+				case c.void:
+					j.Cannot("the answer to " + c.Label() + " is beyond the suite's limits")
+				case j.Usable(c.Exchange):
 					trial{c, j}.fault("response", "a result in a published revision", c.outcome())
 				}
 			}
@@ -180,7 +183,7 @@ func offeredCheck() engine.Check {
 func onOpenings(body func(trial)) func(*engine.Judge) {
 	return func(j *engine.Judge) {
 		for _, c := range seen(j).openings() {
-			if c.ask.step == stepInitialize && (c.usable() || c.conv.judged && j.Usable(c.Exchange)) {
+			if c.ask.step == stepInitialize && !c.void && (c.usable() || c.conv.judged && j.Usable(c.Exchange)) {
 				body(trial{c, j})
 			}
 		}

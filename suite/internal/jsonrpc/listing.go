@@ -12,8 +12,9 @@ const (
 	stepList = "list"
 
 	// maxPages is raised by a larger cap on items.
-	maxPages        = 200
-	maxListingBytes = 16 << 20
+	maxPages         = 200
+	maxListingBytes  = 16 << 20
+	maxRepeatedBytes = 1 << 20
 )
 
 // listKind describes one of the four paginated methods.
@@ -55,7 +56,7 @@ type listing struct {
 
 func (c *conversation) list(kind listKind) *listing {
 	l := &listing{kind: kind, conv: c}
-	if !c.declares(kind.capability) {
+	if !c.declares(kind.capability) || !c.newest && c.run.tooLargeToRepeat(kind) {
 		return l
 	}
 	l.fetch()
@@ -68,6 +69,19 @@ func (c *conversation) list(kind listKind) *listing {
 		c.run.Blocked(first.Exchange, kind.probe)
 	}
 	return l
+}
+
+// tooLargeToRepeat keeps a list of several megabytes from using up the run's room once for each older revision.
+func (r *run) tooLargeToRepeat(kind listKind) bool {
+	r.mu.Lock()
+	large := slices.ContainsFunc(r.listings, func(l *listing) bool {
+		return l.conv == r.handshake && l.kind == kind && len(l.pages[0].Body()) > maxRepeatedBytes
+	})
+	r.mu.Unlock()
+	if large {
+		r.Note("The answer to " + kind.method + " is large, so it was read only in the newest revisions.")
+	}
+	return large
 }
 
 func (l *listing) fetch() {
@@ -189,7 +203,7 @@ func judgeListing(kind listKind) func(*engine.Judge) {
 		for _, l := range seen(j).listingsOf(kind) {
 			for i, page := range l.pages {
 				// A refused cursor is the finding of context.pagination.ends.
-				if !l.unimplemented() && !page.lapsed && j.Usable(page.Exchange) && (i == 0 || !page.response().failed()) {
+				if !l.unimplemented() && !page.void && j.Usable(page.Exchange) && (i == 0 || !page.response().failed()) {
 					trial{page, j}.expectResult(kind.definition)
 				}
 			}

@@ -3,6 +3,7 @@ package jsonrpc
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"iter"
 	"strconv"
@@ -55,6 +56,8 @@ func (m message) isRequest() bool { return m.has("method") && m.has("id") }
 func (m message) isResponse() bool {
 	return !m.has("method") && (m.has("result") || m.has("error") || m.has("jsonrpc") && m.has("id"))
 }
+
+func (m message) beyondLimits() bool { return errors.Is(m.notJSON, schemas.ErrLimit) }
 
 func (m message) id() string { return idKey(m.field("id")) }
 

@@ -22,25 +22,32 @@ const (
 )
 
 func (c *conversation) probeMessages() {
-	// A client may not write anything but messages to stdin, nor does a stateless one post notifications.
-	stdio, harmless := c.run.stdio(), c.harmlessMethod()
+	harmless := c.harmlessMethod()
 	asks := []ask{
-		{step: "id zero", method: harmless, id: 0},
 		{step: "string id", method: harmless, id: "mcpconform-1"},
+		{step: "id zero", method: harmless, id: 0},
 	}
 	if !c.stateless() {
 		asks = append(asks, ask{step: stepPing, method: methodPing})
 	}
-	if !stdio && c.newest {
+	// A client may not write anything but messages to stdin.
+	if !c.run.stdio() && c.newest {
 		asks = append(asks, ask{step: stepNotJSON, method: harmless, body: []byte(`{"jsonrpc":"2.0","id":`), malformed: true})
 	}
-	if stdio || !c.stateless() {
-		asks = append(asks, ask{step: stepNotification, method: "notifications/mcpconform/unknown", notification: true})
-	}
-	asks = append(asks, ask{step: stepUnknownMethod, method: "mcpconform/unknown"})
 	sendEach(c, asks, func(a ask) {
 		a.probe = probeMessages
 		c.send(a)
+	})
+}
+
+func (c *conversation) probeUnknown() {
+	c.together(func() {
+		c.send(ask{probe: probeUnknown, step: stepUnknownMethod, method: "mcpconform/unknown"})
+	}, func() {
+		// The stateless revision does not say what headers a posted notification has.
+		if c.run.stdio() || !c.stateless() {
+			c.send(ask{probe: probeNotification, step: stepNotification, method: "notifications/mcpconform/unknown", notification: true})
+		}
 	})
 }
 
@@ -50,7 +57,7 @@ func (c *conversation) probeBatch() {
 		return
 	}
 	ping := func(id string) []byte { return c.compose(ask{method: methodPing, id: id}) }
-	batch := ask{probe: probeMessages, step: stepBatch, method: methodPing, malformed: true}
+	batch := ask{probe: probeBatches, step: stepBatch, method: methodPing, malformed: true}
 	batch.body = slices.Concat([]byte("["), ping("mcpconform-batch-1"), []byte(","), ping("mcpconform-batch-2"), []byte("]"))
 	if c.run.stdio() {
 		batch.body, batch.patience = slices.Concat(batch.body, []byte("\n"), ping("mcpconform-after-batch")), batchPatience
@@ -78,24 +85,18 @@ func messageChecks() []engine.Check {
 		Requirement: "A response has the id of its request, be that a string, a number or 0.",
 		Reason:      "A client matches responses to requests by id, and MUST get the same one back.",
 		Source:      messages, Probes: probes(probeMessages),
-		Judge: wherever(wire.First, func(t trial) {
-			if response := t.response(); t.awaitsResponse() && response.value != nil {
-				if t.judged(); response.id() != t.sent.id() {
-					t.fault("/id", t.sent.id(), describeID(response))
-				}
-			}
-		}),
+		Judge: judgeIDs,
 	}, {
 		ID: "context.messages.unknown-method", Level: must, Gate: true,
 		Requirement: "A request for an unknown method gets a JSON-RPC error.",
 		Reason:      "It is a well-formed request, so it MUST get a response, and there is no result to give.",
-		Source:      messages, Probes: probes(probeMessages),
+		Source:      messages, Probes: probes(probeUnknown),
 		Judge: onStep(stepUnknownMethod, func(t trial) { t.expectError() }),
 	}, {
 		ID: "context.messages.unknown-method-code", Level: should,
 		Requirement: "The error for an unknown method has the code -32601.",
 		Reason:      "JSON-RPC 2.0 gives the code this meaning, without a MUST. Clients use it to detect optional methods.",
-		Source:      cite(wire.Stateless, "basic#error-codes"), Probes: probes(probeMessages),
+		Source:      cite(wire.Stateless, "basic#error-codes"), Probes: probes(probeUnknown),
 		Absent: "context.http.unknown-method covers it",
 		Judge: onStepWhere(stepUnknownMethod, func(c *call) bool { return !inStatelessHTTP(c) },
 			func(t trial) { t.expectError(codeMethodNotFound) }),
@@ -103,14 +104,14 @@ func messageChecks() []engine.Check {
 		ID: "context.messages.notification", Level: must,
 		Requirement: "A notification, known or not, gets no response.",
 		Reason:      "The receiver of a notification MUST NOT send a response. Over HTTP it may refuse one with an error status.",
-		Source:      cite(wire.Stateless, "basic#notifications"), Probes: probes(probeMessages),
+		Source:      cite(wire.Stateless, "basic#notifications"), Probes: probes(probeNotification),
 		Absent: "a stateless client posts no notifications",
 		Judge:  wherever(wire.First, judgeNotification),
 	}, {
 		ID: "context.messages.batch", Level: must,
 		Requirement: "A server whose newest handshake is 2025-03-26 answers each request of a batch.",
 		Reason:      "In that revision an implementation MUST support receiving batches.",
-		Source:      cite(wire.Streamable, "basic#batching"), Probes: probes(probeMessages),
+		Source:      cite(wire.Streamable, "basic#batching"), Probes: probes(probeBatches),
 		Absent: "2025-03-26, the one revision with batches, is not the server's newest with a handshake",
 		Judge:  judgeBatch(true),
 	}, {
@@ -118,7 +119,7 @@ func messageChecks() []engine.Check {
 		Requirement: "A server that agrees to 2025-03-26 beside later handshakes answers each request of a batch in that revision.",
 		Reason: "That revision says MUST, but the next one withdrew batches. " +
 			"A server that has moved on is warned, and not failed, for what the specification itself dropped.",
-		Source: cite(wire.Streamable, "basic#batching"), Probes: probes(probeMessages),
+		Source: cite(wire.Streamable, "basic#batching"), Probes: probes(probeBatches),
 		Absent: "the server does not offer 2025-03-26 beside a later handshake",
 		Judge:  judgeBatch(false),
 	}, {
@@ -157,12 +158,24 @@ func judgeAnswered(j *engine.Judge) {
 		t := trial{c, j}
 		t.judged()
 		responses := c.responses()
-		if len(responses) == 0 && !slices.ContainsFunc(c.messages(), func(m message) bool { return !t.readable(m) }) {
+		if len(responses) == 0 {
 			t.fault("response", "a JSON-RPC response", c.outcome())
 		}
 		// One without an id answers a notification, which is that check's finding.
 		if responses = slices.DeleteFunc(responses, func(m message) bool { return m.id() == "" }); len(responses) > 1 {
 			t.fault("response", "one response", strconv.Itoa(len(responses))+", with the ids "+responses[0].id()+" and "+responses[1].id())
+		}
+	}
+}
+
+// judgeIDs takes in calls that timed out, since over stdio a wrong id can be the cause.
+func judgeIDs(j *engine.Judge) {
+	for _, c := range seen(j).calls {
+		if response := c.response(); c.awaitsResponse() && c.usable() && response.value != nil {
+			t := trial{c, j}
+			if t.judged(); response.id() != c.sent.id() {
+				t.fault("/id", c.sent.id(), describeID(response))
+			}
 		}
 	}
 }
@@ -174,7 +187,7 @@ func judgeNotification(t trial) {
 	responses := t.responses()
 	for _, m := range responses {
 		// Over stdio the response to a notification can turn up during any later call.
-		stray := t.conv.run.stdio() && m.id() == "" && len(responses) > 1
+		stray := t.conv.run.stdio() && m.id() == "" && (len(responses) > 1 || !t.sent.isRequest())
 		if stray || t.ask.notification && t.OK() {
 			t.fault("response", "no response to a notification", m.outcome())
 			return
@@ -183,10 +196,10 @@ func judgeNotification(t trial) {
 }
 
 func judgeBatch(newest bool) func(*engine.Judge) {
-	return onStepWhere(stepBatch, func(c *call) bool { return c.conv.newest == newest }, func(t trial) {
+	return onStepWhere(stepBatch, func(c *call) bool { return (c.conv.run.latestHandshake() == wire.Streamable) == newest }, func(t trial) {
 		t.judged()
 		for _, request := range decodeAll(lines(t.Request.Body)) {
-			if request.batched && !slices.ContainsFunc(t.responses(), func(m message) bool { return m.id() == request.id() && !m.failed() }) {
+			if request.batched && !slices.ContainsFunc(t.responses(), func(m message) bool { return m.id() == request.id() }) {
 				actual := "none"
 				if t.Status() >= http.StatusBadRequest {
 					actual = t.outcome()

@@ -59,7 +59,8 @@ func (s *mirrorSearch) visit(schema object, at, path []string, reachable bool) {
 
 func (s *mirrorSearch) inspect(schema object, at, path []string, reachable bool) {
 	name := engine.Text(schema, mirrorKeyword)
-	expected, actual := "", engine.Show(schema[mirrorKeyword])
+	var expected string
+	actual := engine.Show(schema[mirrorKeyword])
 	switch {
 	case !httpguts.ValidHeaderFieldName(name):
 		expected = "the name of an HTTP header"

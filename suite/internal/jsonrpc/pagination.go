@@ -44,7 +44,7 @@ func paginationChecks() []engine.Check {
 func judgePagination(j *engine.Judge) {
 	for _, l := range seen(j).listings {
 		for _, page := range l.pages[1:] {
-			if t := (trial{page, j}); j.Usable(page.Exchange) && !page.lapsed {
+			if t := (trial{page, j}); j.Usable(page.Exchange) && !page.void {
 				if t.judged(); page.response().failed() {
 					t.fault("response", "the page for a cursor that the server gave out", page.outcome())
 				}

@@ -46,6 +46,9 @@ var (
 	probeConnect       = &engine.Probe{Name: "connect"}
 	probeAuthorization = &engine.Probe{Name: "authorization"}
 	probeMessages      = newProbe("messages", engine.Read, probeConnect)
+	probeUnknown       = newProbe("unknown", engine.Read, probeConnect)
+	probeNotification  = newProbe("notification", engine.Read, probeConnect)
+	probeBatches       = newProbe("batch", engine.Read, probeConnect)
 	probeTransport     = newProbe("transport", engine.Read, probeConnect)
 	probeUndeclared    = newProbe("undeclared", engine.Read, probeConnect)
 	probeCursors       = newProbe("cursors", engine.Read, probeConnect)

@@ -86,7 +86,7 @@ func sessionChecks() []engine.Check {
 		Reason:      "A server that requires the id SHOULD answer so. A 404 would tell the client that its session has ended.",
 		Source:      source, Probes: probes(probeTransport), Absent: noSessions,
 		Judge: onStep(stepNoSession, func(t trial) {
-			if t.judged(); t.result() == nil {
+			if t.judged(); !t.OK() || t.response().id() != t.sent.id() {
 				t.expectStatus(http.StatusBadRequest)
 			}
 		}),

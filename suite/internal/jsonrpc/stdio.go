@@ -76,7 +76,7 @@ func (s *Stdio) Exchange(ctx context.Context, req *engine.Request, timeout time.
 	x.Response = &reports.Response{}
 	room := min(maxExchangeBytes, maxRunBytes-s.recorded)
 	if use.closes {
-		running.finish(req.Listen, room, x)
+		running.finish(req.Listen, min(room, keptOfFlood), x)
 		s.stop(use.conversation)
 	} else {
 		running.exchange(ctx, req, timeout, room, x)

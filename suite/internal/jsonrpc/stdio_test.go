@@ -5,7 +5,6 @@ package jsonrpc
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -50,6 +49,13 @@ func misbehave(server *plainServer, behaviour string, r request) (handled bool) 
 		r.ID = []byte(`"other"`)
 		fmt.Printf("%s\r\n", server.respond(r))
 		return true
+	case "null-id on tools/list":
+		r.ID = []byte("null")
+		fmt.Printf("%s\n", server.respond(r))
+		return true
+	case "deep on tools/list":
+		fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":{"tools":%s%s}}`+"\n", r.ID, strings.Repeat("[", 5000), strings.Repeat("]", 5000))
+		return true
 	case "mute on server/discover":
 		return true
 	}
@@ -93,6 +99,7 @@ func TestOneStdioFaultIsOneFailure(t *testing.T) {
 		"crash":     {"context.messages.unknown-method", `exit status 7; its stderr ends with "panic: no such method"`},
 		"chatty":    {"context.messages.notification", "no response to a notification"},
 		"twice":     {"context.messages.answered", "one response"},
+		"null-id":   {"context.messages.id", "got null"},
 		"misnumber": {"context.messages.id", `"other"`},
 	} {
 		t.Run(behaviour, func(t *testing.T) {
@@ -111,10 +118,16 @@ func TestStdoutIsBounded(t *testing.T) {
 	}
 }
 
+func TestAnAnswerBeyondOurLimitsIsNoFailure(t *testing.T) {
+	t.Parallel()
+	g, report := NewWithT(t), checkStdio(t, serverCommand("deep"))
+	g.Expect(having(report, reports.NotRun)).To(HaveKeyWithValue("context.tools.list", ContainSubstring("levels of nesting")))
+	g.Expect(report.Verdict).To(Equal(reports.Incomplete))
+}
+
 func TestOnlyOneServerProcessRunsAtATime(t *testing.T) {
 	t.Parallel()
-	lock := web.Quote(filepath.Join(t.TempDir(), "lock"))
-	report := checkStdio(t, "trap 'rmdir "+strings.Trim(lock, "'")+"' EXIT TERM; mkdir "+lock+" && "+serverCommand("plain"))
+	report := checkStdio(t, "cd "+web.Quote(t.TempDir())+" && mkdir lock && trap 'rmdir lock' EXIT TERM && "+serverCommand("plain"))
 	expectPass(t, report)
 	NewWithT(t).Expect(report.Notes).To(ContainElement(HaveSuffix("2025-11-25, 2025-06-18.")))
 }

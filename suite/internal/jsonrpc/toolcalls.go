@@ -55,7 +55,7 @@ func (c *conversation) callTool(tool item, arguments object) {
 		arguments = object{}
 	}
 	first := c.send(with(stepCall, arguments))
-	if first.result() == nil || first.interim() {
+	if !c.run.DryRun() && (first.result() == nil || first.interim()) {
 		return
 	}
 	if parameter := scalarParameter(tool.value["inputSchema"]); parameter != "" && first.result()["isError"] != true {

@@ -56,7 +56,7 @@ func draftOf(schema any, fallback Fallback) (*jsonschema.Draft, []Violation, err
 			return nil, nil, fmt.Errorf("the dialect %s is not one that the suite knows", clip(declared))
 		// References are followed last, so a schema that gets as far as a remote one is well formed.
 		case err == nil, unloaded != nil:
-			return draft, nil, nil
+			return draft, nil, nil //nolint:nilerr // As said above.
 		case violations != nil:
 		case errors.As(err, &invalid):
 			violations = explain(invalid.Err, schema)
