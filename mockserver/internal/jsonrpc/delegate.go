@@ -3,7 +3,6 @@ package jsonrpc
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"net/http"
 	"strconv"
 	"strings"
@@ -12,17 +11,23 @@ import (
 )
 
 // delegate lets the SDK answer, and turns its plain-text refusals and its silences into JSON-RPC errors.
-func delegate(handler http.Handler, w http.ResponseWriter, r *http.Request, id json.RawMessage) {
+func (e *endpoint) delegate(handler http.Handler, w http.ResponseWriter, r *http.Request, message *wire.Message) {
 	// The SDK counts on the context to end with the request, as it does only behind a real listener.
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	answer := &sdkAnswer{ResponseWriter: w}
-	handler.ServeHTTP(answer, r.WithContext(ctx))
+	r = r.WithContext(ctx)
+	if strings.HasSuffix(message.Method, "/list") {
+		var done func()
+		answer.slot, done = e.bypass.reserve(r)
+		defer done()
+	}
+	handler.ServeHTTP(answer, r)
 	switch {
 	case answer.refusal != 0:
-		refuse(w, answer.refusal, id, failure(wire.InvalidRequest, "%.300s", strings.TrimSpace(answer.cause.String())))
+		refuse(w, answer.refusal, message.ID, failure(wire.InvalidRequest, "%.300s", strings.TrimSpace(answer.cause.String())))
 	case !answer.begun && r.Context().Err() == nil:
-		refuse(w, http.StatusNotFound, id, sessionEnded())
+		refuse(w, http.StatusNotFound, message.ID, sessionEnded())
 	}
 }
 
@@ -30,6 +35,7 @@ func delegate(handler http.Handler, w http.ResponseWriter, r *http.Request, id j
 // ahead of as plain JSON. The SDK chooses a framing once for all requests.
 type sdkAnswer struct {
 	http.ResponseWriter
+	slot    *pageSlot
 	begun   bool
 	refusal int
 	cause   strings.Builder
@@ -51,15 +57,16 @@ func (a *sdkAnswer) Write(p []byte) (int, error) {
 	if a.refusal != 0 {
 		return a.cause.Write(p)
 	}
-	first := !a.begun
-	a.begun = true
+	event := a.slot.fill(p)
 	// The mock sends no requests, so a message with an id is the response.
-	if message := wire.EventData(bytes.TrimPrefix(p, []byte("event: message\n"))); first && bytes.HasPrefix(message, []byte(`{"jsonrpc":"2.0","id":`)) {
+	message := wire.EventData(bytes.TrimPrefix(event, []byte("event: message\n")))
+	if !a.begun && bytes.HasPrefix(message, []byte(`{"jsonrpc":"2.0","id":`)) {
+		event = message
 		a.Header().Set("Content-Type", "application/json")
 		a.Header().Set("Content-Length", strconv.Itoa(len(message)))
 		a.Header().Del("X-Accel-Buffering")
-		_, err := a.ResponseWriter.Write(message)
-		return len(p), err
 	}
-	return a.ResponseWriter.Write(p)
+	a.begun = true
+	_, err := a.ResponseWriter.Write(event)
+	return len(p), err
 }

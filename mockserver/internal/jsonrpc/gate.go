@@ -35,7 +35,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			w.WriteHeader(http.StatusNoContent)
 		})
 	default:
-		e.inSession(w, r, nil, func(*client) { delegate(e.handshake, w, r, nil) })
+		e.inSession(w, r, nil, func(*client) { e.delegate(e.handshake, w, r, &wire.Message{}) })
 	}
 }
 
@@ -76,7 +76,7 @@ func (e *endpoint) message(w http.ResponseWriter, r *http.Request, message *wire
 	inSession := r.Header.Get(wire.SessionHeader) != ""
 	forward := func(handler http.Handler, stateless bool) {
 		if !answered(w, message, routing, stateless) {
-			delegate(handler, w, withBody(r, message, body), message.ID)
+			e.delegate(handler, w, withBody(r, message, body), message)
 		}
 	}
 	switch {

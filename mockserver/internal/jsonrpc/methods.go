@@ -27,6 +27,7 @@ type call struct {
 	model *core.Model
 	seed  uint64
 	pace  core.Pace
+	slot  *pageSlot
 	// answered is closed once the SDK has sent the response, or given up.
 	answered <-chan struct{}
 }
@@ -99,7 +100,8 @@ func (e *endpoint) newCall(ctx context.Context, request mcp.Request) (*call, err
 	}
 	c := &call{
 		session: e.session, view: e.session.View(), peer: request.GetSession().(*mcp.ServerSession),
-		revision: request.(interface{ ProtocolVersion() string }).ProtocolVersion(), seed: choices.Seed, answered: ctx.Done(),
+		revision: request.(interface{ ProtocolVersion() string }).ProtocolVersion(), seed: choices.Seed,
+		slot: e.bypass.slot(request.GetExtra().Header), answered: ctx.Done(),
 	}
 	if params, ok := request.GetParams().(*mcp.CallToolParamsRaw); ok {
 		c.model = offerOf(c.view).models[params.Name]

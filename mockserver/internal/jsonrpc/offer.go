@@ -124,7 +124,7 @@ func (c *call) list(l *listing, cursor string) (mcp.Result, error) {
 	}
 	answer := &listResult{result: c.cacheable()}
 	members := map[string]*json.RawMessage{"tools": &answer.Tools, "resources": &answer.Resources, "resourceTemplates": &answer.Templates, "prompts": &answer.Prompts}
-	*members[l.member] = l.pages[page]()
+	*members[l.member] = c.slot.leave(l.pages[page]())
 	if page+1 < len(l.pages) {
 		answer.NextCursor = cursorPrefix + strconv.Itoa(page+1)
 	}
