@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -256,5 +257,16 @@ func TestTimestamps(t *testing.T) {
 		"2025-W53-1T00Z", "2025-05-12 14:30:00 +0000 UTC", "2025-05-12T14:30:00+00:00Z", "2025-5-2T14:30:00Z",
 	} {
 		g.Expect(judge(text)).To(Equal([2]bool{}), text)
+	}
+}
+
+func TestTheManualListsEveryEndpointAndSchema(t *testing.T) {
+	g := NewWithT(t)
+	manual := string(must(os.ReadFile("../docs/endpoints.md")))
+	for _, e := range Endpoints() {
+		g.Expect(manual).To(ContainSubstring("| `%s` | `%s` | `%s` |", e.ID, e, e.Response.Name()))
+	}
+	for _, name := range Names() {
+		g.Expect(manual).To(ContainSubstring("`%s`", name))
 	}
 }

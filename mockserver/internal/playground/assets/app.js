@@ -18,7 +18,7 @@ const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 const pages = [
   { title: "Chat", build: chatPage, about: "Text generation, streamed as Server-Sent Events." },
-  { title: "Images", build: imagesPage, about: "Image generation." },
+  { title: "Images", build: imagesPage, about: "Pictures from a prompt, in the size and number that you ask for." },
   { title: "Speech", build: speechPage, about: "Speech to text, from an uploaded file." },
   { title: "Tools", build: toolsPage, about: "Run a tool with your own input." },
   { title: "Resources", build: resourcesPage, about: "Read a resource by its URI." },

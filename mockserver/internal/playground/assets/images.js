@@ -9,7 +9,7 @@ function gallery(body, prompt) {
   const images = JSON.parse(body)?.response;
   if (!Array.isArray(images) || !images.every((image) => image?.base64)) return [hint("The answer is not a list of base64 images."), code(body)];
   const figures = images.map(({ base64, seed }) => {
-    const src = `data:image/png;base64,${base64}`;
+    const src = `data:image/png;base64,${String(base64).replace(/^data:.*?,/, "")}`;
     const caption = el("figcaption");
     const image = el("img", { src, alt: prompt });
     image.onload = () =>

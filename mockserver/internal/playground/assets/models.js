@@ -3,6 +3,9 @@ import { badge, box, el, hint, refill, row, toggle } from "./dom.js";
 import { changes } from "./parts.js";
 import { catalog } from "./state.js";
 
+/** Switches wait for each other, so one that a fault stalls has to give up. */
+const PATIENCE_MS = 15_000;
+
 export function modelsPage() {
   const models = box("card list");
   const modules = box("card list");
@@ -16,7 +19,7 @@ export function modelsPage() {
       checked,
       onchange: (event) => {
         const path = /** @type {HTMLInputElement} */ (event.target).checked ? on : off;
-        change.make(() => send({ method: "POST", path }));
+        change.make(() => send({ method: "POST", path }, AbortSignal.timeout(PATIENCE_MS)));
       },
     });
 
