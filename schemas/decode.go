@@ -27,7 +27,7 @@ var ErrLimit = errors.New("beyond the limits of mcpconform")
 type Document struct {
 	// Value is made of map[string]any, []any, string, bool, nil and json.Number.
 	Value any
-	// Duplicates has the JSON Pointers of the first 20 repeated keys. The last value of each is kept.
+	// Duplicates has the JSON Pointers of the first repeated keys, at most 20. The last value of each is kept.
 	Duplicates []string
 }
 
@@ -162,9 +162,17 @@ func (d *decoder) object() (any, error) {
 		if members[name], err = d.value(); err != nil {
 			return nil, err
 		}
-		if len(members) == before && len(d.duplicates) < maxDuplicates {
-			d.duplicates = append(d.duplicates, string(d.tokens.StackPointer()))
+		if len(members) == before {
+			d.noteDuplicate()
 		}
+	}
+}
+
+func (d *decoder) noteDuplicate() {
+	// Pointers under a huge key would each hold a copy of it.
+	const longPointer = 4 << 10
+	if n := len(d.duplicates); n == 0 || n < maxDuplicates && len(d.duplicates[n-1]) < longPointer {
+		d.duplicates = append(d.duplicates, string(d.tokens.StackPointer()))
 	}
 }
 

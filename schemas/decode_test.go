@@ -43,6 +43,10 @@ func TestDecodeReportsDuplicateKeys(t *testing.T) {
 	document, err = Decode([]byte(`{` + strings.Repeat(`"a":1,`, 1000) + `"b":2}`))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(document.Duplicates).To(HaveLen(maxDuplicates))
+
+	document, err = Decode([]byte(`{"` + strings.Repeat("k", 1<<20) + `":{"a":1,"a":2,"a":3}}`))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(document.Duplicates).To(HaveLen(1))
 }
 
 func TestDecodeLimits(t *testing.T) {

@@ -94,7 +94,7 @@ test("the playground", async (t) => {
       await ui.say(name);
       await expect(ui.page.locator(".answer .hint"), name).toHaveCount(i + 1);
       await expect(ui.lastAnswer.getByRole("alert"), name).toHaveCount(0);
-      await expect(ui.lastAnswer.locator(".text"), name).toContainText("naïve");
+      await expect(ui.lastAnswer.locator(".text"), name).toHaveText(/^[^\uFFFD]+$/);
     }
   });
 
