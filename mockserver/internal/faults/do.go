@@ -197,7 +197,7 @@ func (c *Call) wait(duration time.Duration) {
 // reroute sends the call to another endpoint or subject.
 func (c *Call) reroute(endpointID, subject string) {
 	endpoint := schemas.EndpointByID(endpointID)
-	before, after, _ := aroundParameter(endpoint)
+	before, after := aroundParameter(endpoint)
 	c.Request = c.Request.Clone(c.Request.Context())
 	c.Request.Method = endpoint.Method
 	c.Request.URL.Path, c.Request.URL.RawPath = before+subject+after, before+url.PathEscape(subject)+after

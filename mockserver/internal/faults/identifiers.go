@@ -55,14 +55,14 @@ func disguise(prefix, suffix string, paths ...string) action {
 		return value
 	}
 	return func(w http.ResponseWriter, c *Call) {
-		if endpoint, shown := c.route(); shown != "" {
+		if shown := c.subject(); shown != "" {
 			id, hasPrefix := strings.CutPrefix(shown, prefix)
 			id, hasSuffix := strings.CutSuffix(id, suffix)
 			if !hasPrefix || !hasSuffix {
 				refuse(http.StatusNotFound, "Nothing is called "+url.PathEscape(shown)+".")(w, c)
 				return
 			}
-			c.reroute(endpoint.ID, id)
+			c.reroute(c.endpoint(), id)
 		}
 		if model, found := c.formField("model"); found {
 			id := strings.TrimSuffix(strings.TrimPrefix(model, prefix), suffix)

@@ -72,7 +72,7 @@ func speechFaults() []Fault {
 		legal("srt-no-last-newline", "SRT ends right after its last word.", asSRT, transcript(strings.TrimSpace)),
 		legal("srt-loose", "SRT cues overlap, span lines, say only a number, and have spare blank lines.",
 			asSRT, cues("1\n00:00:00,000 --> 00:00:00,400\n<i>Hello</i>\nthere.\n\n\n2\n00:00:00,300 --> 00:00:00,500\n3\n\n\n")),
-		legal("srt-typed-as-text", "SRT is sent as text/plain.", asSRT, onSuccess(withHeader("Content-Type", "text/plain"))),
+		legal("srt-typed-as-subrip", "SRT is sent as application/x-subrip.", asSRT, onSuccess(withHeader("Content-Type", "application/x-subrip"))),
 	}
 }
 

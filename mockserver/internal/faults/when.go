@@ -9,38 +9,29 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
-// route returns the endpoint that the request is for and its decoded parameter.
-// The endpoint's id is empty for a request that the standard does not describe.
-func (c *Call) route() (endpoint schemas.Endpoint, subject string) {
-	path := c.Request.URL.Path
-	for _, candidate := range schemas.Endpoints() {
-		if candidate.Method != c.Request.Method {
-			continue
-		}
-		if candidate.Path == path {
-			return candidate, ""
-		}
-		before, after, hasParameter := aroundParameter(candidate)
-		if hasParameter && len(path) > len(before)+len(after) && strings.HasPrefix(path, before) && strings.HasSuffix(path, after) {
-			endpoint, subject = candidate, path[len(before):len(path)-len(after)]
-		}
-	}
-	return endpoint, subject
+// endpoint is the id of the endpoint that the request is for, or "" for a request that the standard does not describe.
+func (c *Call) endpoint() string {
+	return rest.EndpointID(c.Request.Method, c.Request.URL.EscapedPath())
 }
 
-func aroundParameter(endpoint schemas.Endpoint) (before, after string, found bool) {
-	before, rest, found := strings.Cut(endpoint.Path, "{")
-	_, after, _ = strings.Cut(rest, "}")
-	return before, after, found
-}
-
-// subject is the model, tool, resource or module that the path names.
+// subject is the model, tool, resource or module that the path names, or "".
 func (c *Call) subject() string {
-	_, subject := c.route()
-	return subject
+	id := c.endpoint()
+	if id == "" {
+		return ""
+	}
+	before, after := aroundParameter(schemas.EndpointByID(id))
+	return strings.TrimSuffix(strings.TrimPrefix(c.Request.URL.Path, before), after)
+}
+
+func aroundParameter(endpoint schemas.Endpoint) (before, after string) {
+	before, parameter, _ := strings.Cut(endpoint.Path, "{")
+	_, after, _ = strings.Cut(parameter, "}")
+	return before, after
 }
 
 // fields is the request's JSON object, or nil when it has none.
@@ -70,9 +61,9 @@ func always(*Call) bool { return true }
 // on picks endpoints by id, or by the start of one: "modules." is all four.
 func on(ids ...string) condition {
 	return func(c *Call) bool {
-		endpoint, _ := c.route()
+		endpoint := c.endpoint()
 		return slices.ContainsFunc(ids, func(id string) bool {
-			return id == endpoint.ID || strings.HasSuffix(id, ".") && strings.HasPrefix(endpoint.ID, id)
+			return id == endpoint || strings.HasSuffix(id, ".") && strings.HasPrefix(endpoint, id)
 		})
 	}
 }
