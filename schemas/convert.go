@@ -25,7 +25,7 @@ func (c *converter) convert(tree *yaml.Node, nodes []*node, depth int) (any, *pl
 		return nil, nil, c.source.errorAt(at.line, "values are nested more than %d deep, or an alias contains itself", maxDepth)
 	}
 	const sizeOfValue = 64
-	if c.size += sizeOfValue + len(tree.Value); c.size > 4*MaxFileSize {
+	if c.size += sizeOfValue + len(tree.Value); c.size > maxFileValues*sizeOfValue {
 		return nil, nil, c.source.errorAt(at.line, "the file holds too many values once its aliases are written out; make it smaller")
 	}
 	switch tree.Kind {

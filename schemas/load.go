@@ -18,6 +18,8 @@ import (
 // MaxFileSize is the size in bytes of the largest file that LoadYAML takes.
 const MaxFileSize = 16 << 20
 
+const maxFileValues = 1_000_000
+
 // Source remembers where each value of a loaded file stands.
 type Source struct {
 	name string

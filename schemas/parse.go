@@ -44,6 +44,14 @@ func (s *Source) parse(text []byte) (*yaml.Node, error) {
 }
 
 func (s *Source) parseYAML(text []byte) (*yaml.Node, error) {
+	// The parser builds its whole tree before it can be stopped. Nearly every value follows one of these marks.
+	marks := 0
+	for _, mark := range []string{"\n", ",", "[", "{", "- ", "? "} {
+		marks += bytes.Count(text, []byte(mark))
+	}
+	if marks > maxFileValues {
+		return nil, s.errorAt(1, "the file has more than %d lines and values; make it smaller", maxFileValues)
+	}
 	var content *yaml.Node
 	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
@@ -67,9 +75,16 @@ func (s *Source) yamlError(err error, text []byte) error {
 		return s.errorAt(1, "not valid YAML: %w", err)
 	}
 	line, number := max(failure.Mark.Line, 1), 0
-	for content := range bytes.Lines(text) {
-		if number++; number == line && bytes.HasPrefix(bytes.TrimLeft(content, " "), []byte("\t")) {
-			return s.errorAt(line, "the line is indented with a tab, which YAML forbids; use spaces")
+	for content := range strings.Lines(string(text)) {
+		number++
+		// The parser's message names none of these causes, and may name a later line.
+		switch {
+		case strings.HasPrefix(content, "```"):
+			return s.errorAt(number, "a Markdown code fence is not YAML; remove the lines that start with ```")
+		case number <= line && (strings.Contains(content, ":\u00A0") || strings.HasPrefix(strings.TrimLeft(content, " -"), "\u00A0")):
+			return s.errorAt(number, "the line has a no-break space (U+00A0); type an ordinary space")
+		case number == line && strings.HasPrefix(strings.TrimLeft(content, " "), "\t"):
+			return s.errorAt(number, "the line is indented with a tab, which YAML forbids; use spaces")
 		}
 	}
 	cause := failure.Message
