@@ -50,3 +50,17 @@ jobs:
         with:
           go-version: "1.26"
       - run: go run ./cmd/mcpconform check --mock --strict
+
+  action:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/check
+        with:
+          start: go run ./cmd/mcpconform mock --instant --listen 127.0.0.1:3000
+          url: http://127.0.0.1:3000
+          allow: all
+          strict: true
