@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"runtime"
 	"strconv"
 	"time"
 
@@ -146,6 +147,9 @@ func (f *mockFlags) serveHTTP(cmd *cobra.Command, options mockserver.Options) er
 	if !f.quiet {
 		fmt.Fprintf(stderr, "Playground: %s/_mock/\n", url)
 	}
+	// The mock's heap is so small that the collector would run every few hundred requests. This
+	// memory is never touched, but spaces the runs out, without multiplying a large heap as GOGC would.
+	defer runtime.KeepAlive(make([]byte, 6<<20))
 	return server.Serve(cmd.Context(), listener)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"runtime"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/backend"
 )
@@ -52,7 +53,7 @@ func (s *Session) Images(ctx context.Context, model *Model, request backend.Imag
 		if reply != nil {
 			pictures[request.Sample].PNG, err = reply.png, reply.err
 		} else {
-			pictures[request.Sample], err = s.service.Backend.Paint(ctx, request)
+			pictures[request.Sample], err = s.service.paint(ctx, request)
 		}
 		if err != nil {
 			return err
@@ -60,6 +61,18 @@ func (s *Session) Images(ctx context.Context, model *Model, request backend.Imag
 	}
 	send(pictures)
 	return nil
+}
+
+// paint waits for a processor, so that a queue of images does not slow every other request.
+func (s *Service) paint(ctx context.Context, request backend.ImageRequest) (backend.Picture, error) {
+	s.easelsOnce.Do(func() { s.easels = make(chan struct{}, runtime.GOMAXPROCS(0)) })
+	select {
+	case s.easels <- struct{}{}:
+		defer func() { <-s.easels }()
+		return s.Backend.Paint(ctx, request)
+	case <-ctx.Done():
+		return backend.Picture{}, ctx.Err()
+	}
 }
 
 func atMost[N cmp.Ordered](limit N, name string, value N) error {

@@ -22,6 +22,9 @@ type Service struct {
 
 	catalog  atomic.Pointer[Catalog]
 	painting atomic.Int64
+	// easels has a slot for each picture being painted.
+	easels     chan struct{}
+	easelsOnce sync.Once
 }
 
 // SetCatalog makes every session serve c from its next request on.

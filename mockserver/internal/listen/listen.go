@@ -49,6 +49,8 @@ func Serve(ctx context.Context, listener net.Listener, secure *tls.Config, handl
 	if server.Shutdown(grace) != nil {
 		_ = server.Close() // Its only error is that the listener is already closed.
 	}
-	<-failed
+	if err := <-failed; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package listen
 
 import (
+	"bufio"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -118,4 +120,22 @@ func TestStoppingLetsARequestFinishAndClosesSpareConnections(t *testing.T) {
 	g.Expect(io.ReadAll(spare)).To(BeEmpty())
 	close(finish)
 	g.Expect(response).To(HaveHTTPBody("finished"))
+}
+
+func TestARequestThatIsNotHTTPGetsTheEnvelope(t *testing.T) {
+	t.Parallel()
+	g := NewWithT(t)
+	address, _ := serve(t, Limits{Stall: patience}, nil, http.NotFound)
+	for request, status := range map[string]int{
+		"GET /resources/100% HTTP/1.1\r\nHost: a\r\n\r\n":                       400,
+		"GET / HTTP/1.1\r\n\r\n":                                                400,
+		"GET / HTTP/1.1\r\nCookie: " + strings.Repeat("a", 80<<10) + "\r\n\r\n": 431,
+	} {
+		connection, err := net.Dial("tcp", address)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(io.WriteString(connection, request)).To(Equal(len(request)))
+		g.Expect(http.ReadResponse(bufio.NewReader(connection), nil)).To(And(
+			HaveHTTPStatus(status), HaveHTTPHeaderWithValue("Content-Type", "application/json"), HaveHTTPBody(HavePrefix(`{"error":{"code":"malformed_request"`))))
+		connection.Close()
+	}
 }

@@ -39,11 +39,27 @@ type conn struct {
 	stall  time.Duration
 	used   atomic.Bool
 	forget func() bool
+	// readBy is the deadline that the next read is to set, in Unix nanoseconds, or 0.
+	readBy atomic.Int64
 	// renewed is when the deadline was last moved. Only one goroutine writes at a time.
 	renewed time.Time
 }
 
+// SetReadDeadline puts a future deadline off until a read needs it. Most are replaced
+// before then, as a request usually arrives whole, and each would cost a timer.
+func (c *conn) SetReadDeadline(deadline time.Time) error {
+	if !deadline.IsZero() && time.Until(deadline) > 0 {
+		c.readBy.Store(deadline.UnixNano())
+		return nil
+	}
+	c.readBy.Store(0)
+	return c.TCPConn.SetReadDeadline(deadline)
+}
+
 func (c *conn) Read(p []byte) (int, error) {
+	if deadline := c.readBy.Swap(0); deadline != 0 {
+		_ = c.TCPConn.SetReadDeadline(time.Unix(0, deadline)) // The read reports a closed connection.
+	}
 	n, err := c.TCPConn.Read(p)
 	if n > 0 {
 		c.used.Store(true)
@@ -51,7 +67,15 @@ func (c *conn) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (c *conn) Write(p []byte) (sent int, err error) {
+func (c *conn) Write(p []byte) (int, error) {
+	if refusal := inEnvelope(p); refusal != nil {
+		_, err := c.write(refusal)
+		return len(p), err
+	}
+	return c.write(p)
+}
+
+func (c *conn) write(p []byte) (sent int, err error) {
 	for {
 		// Moving a deadline costs a timer, so it is done now and then.
 		if time.Since(c.renewed) > c.stall/8 {

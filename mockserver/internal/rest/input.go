@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
@@ -22,7 +23,7 @@ func (c call) readInput(schema *schemas.Schema) (core.Input, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return core.Input{}, validate(schema, map[string]any{})
 	}
-	document, err := schemas.Decode(data)
+	document, err := decode(data)
 	if err != nil {
 		return nil, core.Errorf(http.StatusBadRequest, "invalid_json", "the body is not valid JSON: %v%s", err, c.jsonHint(data))
 	}
@@ -31,6 +32,17 @@ func (c call) readInput(schema *schemas.Schema) (core.Input, error) {
 	}
 	members, _ := document.Value.(map[string]any)
 	return members, validate(schema, document.Value)
+}
+
+// decodingLarge lets one large body at a time be decoded: 4 MiB of tiny values takes twenty times that.
+var decodingLarge sync.Mutex
+
+func decode(data []byte) (schemas.Document, error) {
+	if len(data) > 256<<10 {
+		decodingLarge.Lock()
+		defer decodingLarge.Unlock()
+	}
+	return schemas.Decode(data)
 }
 
 func (c call) jsonHint(data []byte) string {

@@ -35,6 +35,7 @@ type Budget struct{ held atomic.Int64 }
 
 // Body is a request body that has been read whole. Its zero value is ready for Hold.
 type Body struct {
+	source   io.LimitedReader
 	reader   bytes.Reader
 	data     bytes.Buffer
 	reserved int64
@@ -79,7 +80,9 @@ func (b *Body) Hold(w http.ResponseWriter, r *http.Request, limit int, budget *B
 
 // read goes on until the body ends or more than limit bytes of it are held.
 func (b *Body) read(from io.Reader, limit int) error {
-	_, err := b.data.ReadFrom(io.LimitReader(from, int64(limit+1-b.data.Len())))
+	b.source = io.LimitedReader{R: from, N: int64(limit + 1 - b.data.Len())}
+	_, err := b.data.ReadFrom(&b.source)
+	b.source.R = nil
 	return ReadFailure(err, "the body")
 }
 
