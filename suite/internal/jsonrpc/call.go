@@ -2,16 +2,11 @@ package jsonrpc
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
 
-const (
-	eventStream = "text/event-stream"
-	// decodedBudget is how many bytes of answers a run keeps decoded, which takes ten times the memory.
-	decodedBudget = 4 << 20
-)
+const eventStream = "text/event-stream"
 
 // call is one exchange of a conversation.
 type call struct {
@@ -26,64 +21,30 @@ type call struct {
 	void bool
 }
 
-// decodedStore keeps answers decoded while its budget lasts, and after that only the latest.
-type decodedStore struct {
-	mu       sync.Mutex
-	kept     map[*engine.Exchange][]message
-	size     int
-	overflow *engine.Exchange
-}
-
-// messages is everything that the server sent.
-func (c *call) messages() []message {
-	store := &c.conv.run.decoded
-	store.mu.Lock()
-	defer store.mu.Unlock()
-	messages, known := store.kept[c.Exchange]
-	if known {
-		return messages
-	}
-	if size := len(c.Body()); store.size+size <= decodedBudget {
-		store.size += size
-	} else {
-		delete(store.kept, store.overflow)
-		store.overflow = c.Exchange
-	}
-	switch body := c.Body(); {
-	case c.conv.run.stdio():
-		messages = decodeAll(lines(body))
-	case c.MediaType() == eventStream:
-		messages = decodeAll(eventData(body))
-	case len(body) > 0:
-		messages = decodeAll(slices.Values([][]byte{body}))
-	}
-	store.kept[c.Exchange] = messages
-	return messages
-}
-
 func (c *call) responses() []message {
 	return slices.DeleteFunc(slices.Clone(c.messages()), func(m message) bool { return !m.isResponse() })
 }
 
 // response is the one with the request's id, or failing that the last. It has no value when there is none.
-func (c *call) response() message {
+func (c *call) response() message { return c.responseAmong(c.messages()) }
+
+func (c *call) responseAmong(messages []message) message {
 	var last message
-	for _, last = range c.responses() {
-		if last.id() == c.sent.id() {
-			break
+	for _, m := range messages {
+		if m.isResponse() {
+			if last = m; m.id() == c.sent.id() {
+				break
+			}
 		}
 	}
 	return last
 }
 
-// result is the response's result, or nil when it has none.
-func (c *call) result() object {
-	response := c.response()
-	if response.failed() {
-		return nil
-	}
-	return objectAt(response.value, "result")
-}
+// result is the response's result, or nil when it has none. Its arrays may be cut short.
+func (c *call) result() object { return c.response().result() }
+
+// wholeResult is result with every item of its arrays. Do not keep it.
+func (c *call) wholeResult() object { return c.responseAmong(c.wholeMessages()).result() }
 
 // notifications are those of one method that arrived during the call.
 func (c *call) notifications(method string) []message {

@@ -35,7 +35,7 @@ func (r *run) keep(c *call) {
 }
 
 func drive(s *engine.Session) (any, error) {
-	r := &run{Session: s, decoded: decodedStore{kept: map[*engine.Exchange][]message{}}}
+	r := &run{Session: s, decoded: decodedStore{whole: map[*call][]message{}, outlines: map[*call][]message{}}}
 	r.handshake = r.negotiate()
 	// Over stdio these run in turn: a second copy of a server may not be able to start.
 	(&conversation{run: r}).together(r.driveHandshakes, r.driveStateless)

@@ -200,6 +200,24 @@ func TestPaginationIsBounded(t *testing.T) {
 	NewWithT(t).Expect(having(endless, reports.NotRun)).To(HaveKeyWithValue("context.pagination.ends", ContainSubstring("200 pages")))
 }
 
+func TestTheLastItemOfALargeListIsJudged(t *testing.T) {
+	server := newPlainServer()
+	var tools []any
+	for i := range 5000 {
+		tools = append(tools, object{"name": fmt.Sprint("t", i), "description": strings.Repeat("d", 500), "inputSchema": object{"type": "object"}})
+	}
+	tools = append(tools, tool("shout"), object{"name": "last"})
+	server.results["tools/list"] = func(params object) object {
+		if params["cursor"] != nil {
+			return nil
+		}
+		return object{"tools": tools}
+	}
+	report := checkHTTP(t, server)
+	expectOnlyFailure(t, report, "context.tools.list", "/result/tools/5001/inputSchema")
+	NewWithT(t).Expect(having(report, reports.Passed)).To(HaveKey("context.tools.call"))
+}
+
 // guarded asks for a bearer token, and serves its metadata at a path.
 func guarded(challenge func(*http.Request) string, path string) http.Handler {
 	server := newPlainServer()

@@ -92,7 +92,7 @@ func (l *listing) fetch() {
 		page := l.conv.send(ask{
 			probe: l.kind.probe, step: stepList, subject: fmt.Sprintf("page %d", len(l.pages)+1), method: l.kind.method, params: params,
 		})
-		result := page.result()
+		result := page.wholeResult()
 		names := l.kind.namesIn(result)
 		cursor, more := result["nextCursor"].(string)
 		// A cursor that the server keeps state for may come again, but then with other items.
@@ -151,7 +151,7 @@ type item struct {
 func (l *listing) items() iter.Seq[item] {
 	return func(yield func(item) bool) {
 		for _, page := range l.pages {
-			for i, entry := range listAt(page.result(), l.kind.member) {
+			for i, entry := range listAt(page.wholeResult(), l.kind.member) {
 				name, named := objectAt(entry)[l.kind.key].(string)
 				if named && !yield(item{page, fmt.Sprintf("/result/%s/%d", l.kind.member, i), name, objectAt(entry)}) {
 					return

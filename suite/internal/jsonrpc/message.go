@@ -78,6 +78,13 @@ func idKey(id any) string {
 
 func (m message) failed() bool { return m.field("error") != nil }
 
+func (m message) result() object {
+	if m.failed() {
+		return nil
+	}
+	return objectAt(m.value, "result")
+}
+
 // code is the error's code, or 0.
 func (m message) code() int {
 	number, _ := m.field("error", "code").(json.Number)

@@ -168,7 +168,7 @@ func hasOutputSchema(c *call) bool {
 
 func judgeStructured(t trial) {
 	const pointer = "/result/structuredContent"
-	schema, result := objectAt(t.ask.tool, "outputSchema"), t.result()
+	schema, result := objectAt(t.ask.tool, "outputSchema"), t.wholeResult()
 	content, present := result["structuredContent"]
 	tool := "the tool " + engine.Show(t.ask.subject)
 	switch {
@@ -186,7 +186,7 @@ func judgeStructured(t trial) {
 }
 
 func judgeStructuredText(t trial) {
-	result := t.result()
+	result := t.wholeResult()
 	content, present := result["structuredContent"]
 	if !present || !t.conv.since(wire.Structured) {
 		return
