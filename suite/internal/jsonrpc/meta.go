@@ -67,8 +67,9 @@ func metaChecks() []engine.Check {
 		Source:      source, Probes: probes(probeMessages), Absent: notStateless,
 		Judge: onStep(stepMissingMeta, func(t trial) {
 			codes := []int{codeInvalidParams}
-			if t.ask.subject == metaVersion && !t.conv.run.stdio() {
-				codes = append(codes, codeHeaderMismatch) // The header has nothing to match either.
+			if t.ask.subject == metaVersion {
+				// Such a request is also one from an older client, and its header has nothing to match.
+				codes = append(codes, codeUnsupportedVersion, codeHeaderMismatch)
 			}
 			_ = t.expectError(codes...) && t.expectStatus(http.StatusBadRequest)
 		}),
