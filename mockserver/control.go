@@ -109,7 +109,7 @@ func (c controlCall) configure(afresh bool) (any, error) {
 	}
 	var scriptBytes int64
 	if script != nil {
-		scriptBytes = int64(len(wire.Marshal(change.Answers.Value)))
+		scriptBytes = int64(len(wire.Marshal(change.Answers.Value)) + answerOverhead*len(change.Answers.Value))
 	}
 	if c.sessions.scriptBytes.Load()+scriptBytes > maxScriptBytes {
 		c.sessions.removeIdle(time.Now())

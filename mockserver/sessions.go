@@ -21,6 +21,8 @@ const (
 	// maxJournalBytes and maxScriptBytes bound all sessions together.
 	maxJournalBytes = 64 << 20
 	maxScriptBytes  = 64 << 20
+	// answerOverhead is roughly the memory of a scripted answer beside its text.
+	answerOverhead = 512
 )
 
 // session is a whole separate server under one name. The root's name is empty.
