@@ -47,11 +47,12 @@ func TestBadSettingsChangeNothing(t *testing.T) {
 	c := start(t, Options{})
 	before := c.configure(`{"seed": 3, "timing": {"jitter": 0}}`)
 	for bad, word := range map[string]string{
-		`"sede": 1`:                          "seed",
-		`"clock": "noon"`:                    "clock",
-		`"clock": "2025-13-01T00:00:00Z"`:    "clock",
-		`"faults": [{"name": "gremlins"}]`:   "gremlins",
-		`"answers": [{"image": "logo.png"}]`: "reads no files",
+		`"sede": 1`:                            "seed",
+		`"clock": "9999-12-31T23:59:59-05:00"`: "clock",
+		`"clock": "noon"`:                      "clock",
+		`"clock": "2025-13-01T00:00:00Z"`:      "clock",
+		`"faults": [{"name": "gremlins"}]`:     "gremlins",
+		`"answers": [{"image": "logo.png"}]`:   "reads no files",
 	} {
 		c.refused(c.do(http.MethodPatch, "/_mock/settings", `{"seed": 9, `+bad+`}`), 400, word)
 		c.refused(c.post("/_mock/reset", `{`+bad+`}`), 400, word)

@@ -36,9 +36,10 @@ func TestThousandsOfPacedStreamsAtOnce(t *testing.T) {
 		}
 		clients.Wait()
 		for i, stream := range got {
-			if left := i%5 == 0; !strings.HasPrefix(whole, stream) || left == (stream == whole) {
-				g.Expect(stream).To(Equal(whole), "stream %d; its client left: %v", i, left)
-				t.Errorf("stream %d went on after its client left", i)
+			if i%5 == 0 {
+				g.Expect(stream).To(Equal(strings.Join(strings.SplitAfter(whole, "\n\n")[:3], "")))
+			} else {
+				g.Expect(stream).To(Equal(whole))
 			}
 		}
 	})
@@ -102,7 +103,8 @@ func TestActivationReloadAndResetDuringTraffic(t *testing.T) {
 		},
 		func(i int) { c.ok(c.post("/model/"+[]string{"gpt-4", "claude-3-opus"}[i%2]+"/activate", "")) },
 		func(i int) { c.ok(c.post("/modules/weather/"+[]string{"disable", "enable"}[i%2], "")) },
-		func(int) { c.ok(c.get("/tools")); c.ok(c.get("/_mock/journal")) },
+		func(int) { c.ok(c.get("/tools")) },
+		func(int) { c.ok(c.get("/_mock/journal")) },
 		func(int) { c.ok(c.post("/_mock/reset", "")) },
 		func(int) { c.ok(c.session("brief").say("Hi")) },
 		func(int) { c.do(http.MethodDelete, "/_mock/sessions/brief", "") },

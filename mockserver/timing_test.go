@@ -50,7 +50,7 @@ func TestByDefaultOnlyStreamsArePaced(t *testing.T) {
 	onFakeClock(t, Options{}, func(ctx context.Context, g *WithT, server *Server) {
 		g.Expect(timed(ctx, server, "/model/infer", exampleBody).end).To(BeZero())
 		stream := timed(ctx, server, "/model/infer", threeTokens)
-		g.Expect(stream.flushes).To(HaveExactElements(BeZero(), BeNumerically("~", 300, 75), BeNumerically("~", 333, 85)))
+		g.Expect(stream.flushes).To(Equal([]int64{0, 300, 333}))
 	})
 }
 

@@ -54,7 +54,7 @@ func mockCommand() *cobra.Command {
 	flags.DurationVar(&f.latency, "latency", 0, "wait before every answer")
 	flags.DurationVar(&f.firstToken, "first-token", 0, "further wait for a stream's first token (default 300ms)")
 	flags.Float64Var(&f.tokenRate, "tokens-per-second", 0, "pace of a stream; 0 is unpaced (default 30)")
-	flags.Float64Var(&f.jitter, "jitter", 0, "`fraction`, 0 to 1, by which each wait varies (default 0.25)")
+	flags.Float64Var(&f.jitter, "jitter", 0, "`fraction`, 0 to 1, by which each wait varies")
 	flags.StringArrayVar(&o.Faults, "fault", nil, "switch a fault on: `NAME`[:times=N][:rate=0.2][:endpoint=ID] (repeatable)")
 	flags.StringVar(&o.Token, "token", "", "require this bearer `token` ($MCPCONFORM_MOCK_TOKEN)")
 	flags.StringVar(&o.APIKey, "api-key", "", "require this `key` in X-API-Key ($MCPCONFORM_MOCK_API_KEY)")

@@ -15,7 +15,7 @@ type Pace struct {
 }
 
 // typing is the default pace: answers come at once, and a person sees a stream type.
-var typing = Pace{firstTokenMs: 300, tokensPerSecond: 30, jitter: 0.25}
+var typing = Pace{firstTokenMs: 300, tokensPerSecond: 30}
 
 // Pace returns the pace of a request to a model, or with nil of any other request.
 // The request's timing wins over the session's, the model's, the server's and the file's.

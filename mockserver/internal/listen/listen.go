@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 )
 
@@ -25,11 +26,21 @@ type Limits struct {
 
 // Serve serves until ctx ends. It then calls stopping, and returns when all connections are closed.
 func Serve(ctx context.Context, listener net.Listener, secure *tls.Config, handler http.Handler, limits Limits, stopping func()) error {
+	var open sync.WaitGroup
 	server := &http.Server{
 		Handler: handler, ReadHeaderTimeout: limits.Header, ReadTimeout: limits.Request, IdleTimeout: limits.Idle,
 		MaxHeaderBytes: 64 << 10,
+		ConnState: func(_ net.Conn, state http.ConnState) {
+			switch state {
+			case http.StateNew:
+				open.Add(1)
+			case http.StateClosed, http.StateHijacked:
+				open.Done()
+			}
+		},
 	}
 	listener = &watchedListener{listener, ctx, limits.Stall}
+	defer awaitHandlers(&open)
 	failed := make(chan error, 1)
 	if secure == nil {
 		go func() { failed <- server.Serve(listener) }()
@@ -53,4 +64,14 @@ func Serve(ctx context.Context, listener net.Listener, secure *tls.Config, handl
 		return err
 	}
 	return nil
+}
+
+// awaitHandlers gives the handlers of closed connections a moment to return, so that none logs after a test has ended.
+func awaitHandlers(open *sync.WaitGroup) {
+	returned, done := context.WithTimeout(context.Background(), time.Second)
+	go func() {
+		open.Wait()
+		done()
+	}()
+	<-returned.Done()
 }
