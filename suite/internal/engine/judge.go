@@ -94,6 +94,9 @@ func (j *Judge) On(x *Exchange) *Answer {
 // Cannot marks the check as not run, unless it finds a fault.
 func (j *Judge) Cannot(reason string) { j.addGap(&gap{reason: reason}) }
 
+// BlockedBy marks the check as not run because of an exchange that an earlier check has faulted.
+func (j *Judge) BlockedBy(cause *Exchange) { j.addGap(&gap{cause: cause}) }
+
 // Absent replaces the check's usual message for having nothing to judge.
 func (j *Judge) Absent(reason string) { j.absent = reason }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/mcpconform/mcpconform/reports"
 )
@@ -29,7 +30,7 @@ func Replay(p *Protocol, report *reports.Report) (*Run, error) {
 			return nil, fmt.Errorf("exchange %d has the id %d: exchanges were removed or reordered", i+1, recorded.ID)
 		}
 		if recorded.Response != nil {
-			// Checks note the images that they find, and must not write to the caller's report.
+			// Probes note the images that they find, and must not write to the caller's report.
 			response := *recorded.Response
 			recorded.Response = &response
 		}
@@ -45,6 +46,10 @@ func Replay(p *Protocol, report *reports.Report) (*Run, error) {
 	run, err := drive(p, s)
 	if err != nil {
 		return nil, err
+	}
+	if len(report.Leftovers) > 0 {
+		// Only a live run knows the commands that undo them.
+		s.leftovers = slices.Clone(report.Leftovers)
 	}
 	s.started, run.duration = report.StartedAt, report.DurationMS
 	return run, nil

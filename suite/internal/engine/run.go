@@ -181,12 +181,18 @@ func (r *Run) Planned() []reports.Exchange {
 	return r.session.planned
 }
 
-// Exchange returns a copy of a recorded exchange, without secrets.
-func (r *Run) Exchange(id int) reports.Exchange {
-	x := r.session.exchanges[id-1].Exchange
-	r.session.options.Secrets.Exchange(&x)
-	return x
+// Exchanges is everything that was sent, without secrets.
+func (r *Run) Exchanges() []reports.Exchange {
+	exchanges := make([]reports.Exchange, len(r.session.exchanges))
+	for i, x := range r.session.exchanges {
+		exchanges[i] = x.Exchange
+		r.session.options.Secrets.Exchange(&exchanges[i])
+	}
+	return exchanges
 }
+
+// Note adds to what the report says about the run.
+func (r *Run) Note(note string) { r.session.Note(note) }
 
 // Report judges whatever is left and returns the whole result, without secrets.
 func (r *Run) Report(version string) *reports.Report {
@@ -203,14 +209,11 @@ func (r *Run) Report(version string) *reports.Report {
 		Notes:         s.notes,
 		Advice:        r.advice(),
 		Leftovers:     s.leftovers,
-		Exchanges:     make([]reports.Exchange, len(s.exchanges)),
+		Exchanges:     r.Exchanges(),
 	}
 	report.Settings.Plan = s.Plan.stored()
 	for _, i := range r.Protocol.ReadingOrder() {
 		report.Checks = append(report.Checks, r.Result(i))
-	}
-	for i := range report.Exchanges {
-		report.Exchanges[i] = r.Exchange(i + 1)
 	}
 	s.options.Secrets.Summary(report)
 	report.Conclude()
@@ -234,7 +237,7 @@ func (r *Run) advice() string {
 // stored is the plan as a report keeps it: replay needs the names of tools and prompts, not their inputs.
 func (p Plan) stored() json.RawMessage {
 	p.Tools, p.Prompts = p.Tools.names(), p.Prompts.names()
-	encoded, _ := json.Marshal(p) //nolint:errchkjson // Without inputs, a plan holds only plain values.
+	encoded, _ := json.Marshal(p) // Without inputs, a plan holds only plain values.
 	return encoded
 }
 

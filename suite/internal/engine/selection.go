@@ -57,19 +57,14 @@ func newSelection(p *Protocol, settings reports.Settings) (selection, error) {
 	}
 	for _, pattern := range slices.Concat(s.Only, s.Skip) {
 		if !slices.ContainsFunc(p.Checks, func(c Check) bool { return Matches(pattern, c.ID) }) {
-			return s, &SelectionError{fmt.Sprintf("%q matches no check of the %s; `mcpconform list` shows their ids", pattern, p.Name.Title())}
+			return s, fmt.Errorf("%q matches no check of the %s; `mcpconform list` shows their ids", pattern, p.Name.Title())
 		}
 	}
 	if !slices.ContainsFunc(p.Checks, func(c Check) bool { return s.exclusion(&c) == "" }) {
-		return s, &SelectionError{"--only, --skip and --allow leave no check to run"}
+		return s, errors.New("--only, --skip and --allow leave no check to run")
 	}
 	return s, nil
 }
-
-// SelectionError means that the user's patterns do not fit a protocol's checks.
-type SelectionError struct{ message string }
-
-func (e *SelectionError) Error() string { return e.message }
 
 // Validate reports whether the settings make sense for the protocol.
 func Validate(p *Protocol, settings reports.Settings) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -28,7 +27,7 @@ const (
 // sender is the live half of a session: pacing, retries and the watch on the server's life.
 type sender struct {
 	session *Session
-	ctx     context.Context //nolint:containedctx // A sender lives for exactly one run.
+	ctx     context.Context // A sender lives for exactly one run.
 	slots   *semaphore.Weighted
 	pace    *pace
 	// oneAtATime is set once the server has shown that it dislikes concurrent requests.
@@ -38,13 +37,14 @@ type sender struct {
 	inFlight   atomic.Int64
 	begun      atomic.Int64
 	answered   atomic.Bool
-	downCheck  sync.Mutex
-	down       error
+	// downCheck is held while the server is asked whether it is up, and guards down.
+	downCheck chan struct{}
+	down      error
 }
 
 func newSender(ctx context.Context, s *Session) *sender {
 	return &sender{
-		session: s, ctx: ctx,
+		session: s, ctx: ctx, downCheck: make(chan struct{}, 1),
 		slots: semaphore.NewWeighted(int64(s.options.Concurrency)),
 		pace:  newPace(s.options.Rate, s.options.RetryBudget),
 	}
@@ -169,8 +169,8 @@ func (l *sender) attribute(ctx context.Context, x *Exchange) {
 }
 
 func (l *sender) serverDown(ctx context.Context) error {
-	l.downCheck.Lock()
-	defer l.downCheck.Unlock()
+	l.downCheck <- struct{}{}
+	defer func() { <-l.downCheck }()
 	// Until something has answered, Drive decides whether a server is there.
 	if l.down == nil && l.answered.Load() {
 		l.down = l.session.options.Transport.Down(ctx, l.session.options.Timeout)

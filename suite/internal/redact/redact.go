@@ -65,7 +65,7 @@ func (s *Secrets) add(value string, least int) {
 	if len(value) < least {
 		return
 	}
-	quoted, _ := json.Marshal(value) //nolint:errchkjson // A string always encodes.
+	quoted, _ := json.Marshal(value) // A string always encodes.
 	escaped := string(quoted[1 : len(quoted)-1])
 	for _, spelling := range []string{
 		value, escaped,

@@ -104,7 +104,7 @@ func (s *bodyStore) read(ctx context.Context, clock *clock, req *engine.Request,
 		if !large && len(into.Body) > largeBody {
 			large = true
 			clock.pausedDuring(func() { s.turn <- struct{}{} })
-			defer func() { <-s.turn }() //nolint:gocritic // It is deferred once, and held to the end.
+			defer func() { <-s.turn }() // It is deferred once, and held to the end.
 		}
 	}
 	switch {

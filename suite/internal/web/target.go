@@ -16,7 +16,7 @@ import (
 )
 
 // wrongSecret owes nothing to the real one, which a near miss would leak into the server's logs.
-const wrongSecret = "mcpconform-wrong-credential" //nolint:gosec // It is meant to be refused.
+const wrongSecret = "mcpconform-wrong-credential" // It is meant to be refused.
 
 // ordinaryHeaders are the headers whose values are never secret.
 var ordinaryHeaders = []string{"Accept", "Accept-Encoding", "Accept-Language", "Content-Type", "Host", "Origin", "User-Agent"}

@@ -19,7 +19,7 @@ type TLS struct {
 }
 
 func (t TLS) config() (*tls.Config, error) {
-	config := &tls.Config{InsecureSkipVerify: t.Insecure} //nolint:gosec // Only with --insecure.
+	config := &tls.Config{InsecureSkipVerify: t.Insecure} // Only with --insecure.
 	if t.CAFile != "" {
 		pem, err := os.ReadFile(t.CAFile)
 		if err != nil {

@@ -1,0 +1,164 @@
+package rest
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+)
+
+// view is the active model as the two endpoints that show it answered at one time.
+type view struct{ status, active *call }
+
+// activeIn reads an answer's activeModel, which is empty for none.
+func activeIn(c *call) (id string, shown bool) {
+	member, present := c.Field("activeModel")
+	id, isString := member.(string)
+	return id, c.OK() && present && (isString || member == nil)
+}
+
+// shown is what each readable endpoint says.
+func (v view) shown() []string {
+	var ids []string
+	for _, c := range []*call{v.status, v.active} {
+		if id, ok := activeIn(c); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// says reports whether either endpoint shows the model.
+func (v view) says(id string) bool { return slices.Contains(v.shown(), id) }
+
+// model is the active model, when the endpoints do not contradict each other.
+func (v view) model() (id string, known bool) {
+	ids := slices.Compact(v.shown())
+	if len(ids) != 1 {
+		return "", false
+	}
+	return ids[0], true
+}
+
+func (v view) is(id string) bool {
+	model, known := v.model()
+	return known && model == id
+}
+
+// modelState is what the driver knows of the active model.
+type modelState struct {
+	// original is the model to put back, or empty for none. It means nothing unless known.
+	original string
+	known    bool
+	// current is our best belief, and latest the reading that it rests on.
+	current string
+	latest  view
+	// switched is set once we sent anything meant to change it, touched once we sent anything that might.
+	switched, touched bool
+	// canSwitch is whether the run may activate other models, and irreversible is the
+	// answer that showed that activation cannot be trusted to undo a deactivation.
+	canSwitch    bool
+	irreversible *call
+}
+
+// settleActiveModel takes the opening reading. Someone else may just have switched
+// models, so a contradiction is read again before it is believed.
+func (d *driver) settleActiveModel() {
+	d.resting = d.keepView(view{d.first["server.status"], d.first["models.active"]}, true)
+	if len(slices.Compact(d.resting.shown())) > 1 {
+		d.resting = d.look(probeDiscover, "again", true, nil)
+	}
+	d.model.original, d.model.known = d.resting.model()
+	d.model.current = d.model.original
+}
+
+// look reads the active model from both endpoints. mayBeActive is false straight after a deactivation.
+func (d *driver) look(p *engine.Probe, step string, mayBeActive bool, settled func(*engine.Exchange) bool) view {
+	v := view{to("server.status", "", p, step), to("models.active", "", p, step)}
+	v.status.request.Settled, v.active.request.Settled = settled, settled
+	d.send(v.status, v.active)
+	if p == probeRestore {
+		return v
+	}
+	return d.keepView(v, mayBeActive)
+}
+
+func (d *driver) keepView(v view, mayBeActive bool) view {
+	d.expect(v.status)
+	// With no model active, a 4xx is one of the two legal answers.
+	if id, _ := activeIn(v.status); !v.active.rejected() || id != "" && mayBeActive {
+		d.expect(v.active)
+	}
+	if v.status.Sent() {
+		d.model.latest = v
+	}
+	if id, known := v.model(); known && !d.DryRun() {
+		d.model.current = id
+	}
+	return v
+}
+
+// awaiting lets a server that answered 202 finish before its state is judged.
+func awaiting(change *call, done func(active string) bool) func(*engine.Exchange) bool {
+	if !change.hasStatus(http.StatusAccepted) {
+		return nil
+	}
+	return func(x *engine.Exchange) bool { return done(x.Text("activeModel")) }
+}
+
+// restoreModel puts the active model back, or reports what is left.
+func (d *driver) restoreModel() {
+	m := &d.model
+	if !m.known || !m.touched || d.DryRun() {
+		return
+	}
+	if !m.switched {
+		// Only inference was sent, which some servers take as an activation.
+		if v := d.look(probeRestore, "before", true, nil); len(v.shown()) == 0 || v.says(m.original) {
+			return
+		}
+	}
+	// The request goes out whatever the server shows, since what it shows may be stale.
+	const attempts = 3
+	var change *call
+	var v view
+	for i := range attempts {
+		step := fmt.Sprint("attempt ", i+1)
+		change = d.changeBack(step, i)
+		v = d.look(probeRestore, step, true, awaiting(change, func(active string) bool { return active == m.original }))
+		if v.is(m.original) || change.OK() && (v.says(m.original) || len(v.shown()) == 0) {
+			return
+		}
+		if !change.Whole() || change.Refused() {
+			break
+		}
+	}
+	now := "could not be read, and was last known as " + modelName(m.current)
+	if shown := v.shown(); len(shown) > 0 {
+		now = "is " + modelName(shown[0])
+	}
+	d.LeftChanged(fmt.Sprintf("The active model %s; it was %s.", now, modelName(m.original)), d.undo(change))
+}
+
+// changeBack varies the request between attempts, for a server that takes only one form.
+func (d *driver) changeBack(step string, attempt int) *call {
+	change := to("models.deactivate", "", probeRestore, step)
+	if d.model.original != "" {
+		if attempt == 2 && d.model.irreversible == nil {
+			d.send(change)
+		}
+		change = to("models.activate", d.model.original, probeRestore, step)
+	}
+	if attempt%2 == 0 == (d.model.original != "") {
+		change.withJSON(object{})
+	}
+	return d.send(change)
+}
+
+func modelName(id string) string {
+	if id == "" {
+		return "none"
+	}
+	return engine.Show(id)
+}

@@ -1,0 +1,114 @@
+package rest
+
+import (
+	"fmt"
+	"slices"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/schemas"
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	"github.com/mcpconform/mcpconform/suite/internal/media"
+)
+
+// inlineImages judges the answers that have images in them and not only links.
+func inlineImages(body func(*engine.Answer, *inference)) func(*engine.Judge) {
+	return with(func(j *engine.Judge, o *observations) {
+		eachInference(j, o, schemas.Image, only(stepPlain), func(i *inference) {
+			j.Absent("the answers hold no inline image, and URLs are never fetched")
+			if len(i.images) > 0 {
+				body(j.On(i.Exchange), i)
+			}
+		})
+	})
+}
+
+func imageChecks() []engine.Check {
+	const openShape = "The standard does not say how images are returned, so this holds only where they are base64 or a data URL."
+	return kindChecks(profileImage, noImageModel, probeImage, engine.Check{
+		ID: "inference.image.shape", Level: must,
+		Requirement: "An image model's answer has `response`.",
+		Reason:      "The route returns the model's response. Its form is open.",
+		Judge:       responseShape(schemas.Image, stepPlain),
+	}, engine.Check{
+		ID: "inference.image.decodes", Level: should,
+		Requirement: "Inline images decode.",
+		Reason:      openShape,
+		Judge: inlineImages(func(a *engine.Answer, i *inference) {
+			for _, image := range i.images {
+				a.Expect(image.Pointer, image.Damage).To(Succeed(), "an image that decodes")
+			}
+		}),
+	}, engine.Check{
+		ID: "inference.image.count", Level: should,
+		Requirement: "There are as many inline images as `samples` asked for.",
+		Reason:      openShape,
+		Judge: inlineImages(func(a *engine.Answer, i *inference) {
+			a.Expect("inline images", len(i.images)).To(Equal(i.samples), engine.Count(i.samples, "image"))
+		}),
+	}, engine.Check{
+		ID: "inference.image.size", Level: should,
+		Requirement: "Inline images have the `width` and `height` asked for.",
+		Reason:      openShape,
+		Judge: inlineImages(func(a *engine.Answer, i *inference) {
+			pixels := func(width, height int) engine.Words { return engine.Words(fmt.Sprintf("%dx%d pixels", width, height)) }
+			asked := pixels(i.size.Width, i.size.Height)
+			for _, image := range i.images {
+				if image.MediaType != "" {
+					a.Expect(image.Pointer, pixels(image.Width, image.Height)).To(Equal(asked), string(asked))
+				}
+			}
+		}),
+	}, clientMistake("inference.image.out-of-range", "A negative `width`", profileImage, noImageModel, stepBadImage, probeBadImage))
+}
+
+// transcript is a text or SRT answer, raw or as the response of a JSON body, and where it is.
+func transcript(a *engine.Answer) (text, where string, found bool) {
+	if !isJSONType(a.MediaType()) {
+		return string(a.Body()), "body", true
+	}
+	if !a.Parsed() {
+		return "", "", false
+	}
+	if _, isObject := a.Value().(object); !isObject {
+		a.Fault("body", "the raw transcript, or an object with it as `response`", schemas.Describe(a.Value())+" in JSON")
+		return "", "", false
+	}
+	member, _ := a.Field("response")
+	text, found = member.(string)
+	if !found {
+		a.ExpectField("response").To(BeAssignableToTypeOf(""), "the transcript as a string")
+	}
+	return text, "/response", found
+}
+
+func speechChecks() []engine.Check {
+	return slices.Concat(
+		kindChecks(profileSpeech, noSpeechModel, probeSpeech, engine.Check{
+			ID: "inference.speech.shape", Level: must,
+			Requirement: "The format `json` gives an object with `response` or `text`.",
+			Reason:      "The standard's inference answers have `response`, and the Whisper API that it follows has `text`. An empty transcript is legal.",
+			Judge:       responseShape(schemas.Speech, stepPlain),
+		}),
+		kindChecks(profileSpeech, noSpeechModel, probeTranscripts, engine.Check{
+			ID: "inference.speech.transcript", Level: must, Gate: true,
+			Requirement: "The formats `text` and `srt` come raw, or as the `response` string of a JSON body.",
+			Reason:      "The standard asks both for these formats and for JSON everywhere, so either is legal. A bare JSON string is neither.",
+			Judge:       inferences(schemas.Speech, only(stepText, stepSRT), func(a *engine.Answer, _ *inference) { transcript(a) }),
+		}, engine.Check{
+			ID: "inference.speech.srt", Level: must,
+			Requirement: "SRT cues are well formed and run forward.",
+			Reason:      "The standard names the format, and players reject or misplace a bad cue.",
+			Judge: inferences(schemas.Speech, only(stepSRT), func(a *engine.Answer, _ *inference) {
+				text, where, _ := transcript(a)
+				if wrong := media.CheckSRT(text); wrong != nil {
+					a.Fault(where, fmt.Sprintf("%s on line %d", wrong.Expected, wrong.Line), engine.Show(wrong.Actual))
+				}
+			}),
+		}),
+		kindChecks(profileSpeech, noSpeechModel, probeSpeech,
+			clientMistake("inference.speech.no-file", "A form with no `file`", profileSpeech, noSpeechModel, stepNoFile, probeBadSpeech),
+			clientMistake("inference.speech.broken-multipart", "A multipart header over a body that is not multipart", profileSpeech, noSpeechModel, stepBrokenMultipart, probeBadSpeech),
+		),
+	)
+}

@@ -1,0 +1,75 @@
+package rest
+
+import (
+	"github.com/mcpconform/mcpconform/schemas"
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+)
+
+// observations is what the probes saw, arranged for the checks.
+type observations struct {
+	// calls is every call but those of the clean-up, in a fixed order.
+	calls []*call
+	// expected holds, by endpoint id, the calls that a conforming server answers with a success.
+	expected map[string][]*call
+	// first and last are the opening and closing reads, by endpoint id.
+	first, last map[string]*call
+	// unknown holds the calls that name something which does not exist, by endpoint id.
+	unknown map[string]*call
+	// mistakes holds the requests that are wrong on purpose, by their step.
+	mistakes map[string][]*call
+	// foreign holds answers that may not be the server's own, or not the standard's business.
+	foreign map[*engine.Exchange]bool
+
+	models, tools, resources, modules listing
+	// resting is the active model as both endpoints showed it before anything was changed.
+	resting view
+
+	activations   []*activation
+	refusals      []refusal
+	repeats       []*call
+	deactivation  *deactivation
+	inferences    []*inference
+	sideEffects   []refusal
+	excludedKinds map[schemas.Kind]bool
+	calculation   *call
+	switches      []*moduleSwitch
+	guards        []guard
+}
+
+func newObservations() *observations {
+	return &observations{
+		expected: map[string][]*call{}, first: map[string]*call{}, last: map[string]*call{},
+		unknown: map[string]*call{}, mistakes: map[string][]*call{},
+		foreign: map[*engine.Exchange]bool{}, excludedKinds: map[schemas.Kind]bool{},
+	}
+}
+
+func (o *observations) expect(calls ...*call) {
+	for _, c := range calls {
+		o.expected[c.endpoint.ID] = append(o.expected[c.endpoint.ID], c)
+	}
+}
+
+func (o *observations) mistaken(calls ...*call) {
+	for _, c := range calls {
+		o.mistakes[c.Step] = append(o.mistakes[c.Step], c)
+	}
+}
+
+// each judges the usable ones among the calls.
+func each(j *engine.Judge, calls []*call, body func(*engine.Answer, *call)) {
+	for _, c := range calls {
+		if c != nil && j.Usable(c.Exchange) {
+			body(j.On(c.Exchange), c)
+		}
+	}
+}
+
+func usable(j *engine.Judge, calls ...*call) bool {
+	for _, c := range calls {
+		if c == nil || !j.Usable(c.Exchange) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,145 @@
+package rest
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+)
+
+// largeListing is the size of module list past which only one module is switched: each switch reads it twice.
+const largeListing = 256 << 10
+
+// moduleSwitch is one module switched away from its state and back.
+type moduleSwitch struct {
+	module          *item
+	enable, disable switched
+	// repeats are the switches that had nothing to change.
+	repeats []*call
+}
+
+// switched is one switch and the list that followed it.
+type switched struct {
+	post, list *call
+	// listed is the module in that list, or nil when it is left out.
+	listed *item
+}
+
+func (d *driver) switchModules() {
+	if !d.Wants(probeSwitch) {
+		return
+	}
+	d.module.original, d.module.dirty = map[string]moduleState{}, map[string]bool{}
+	modules := d.capped(&d.modules, probeSwitch)
+	if len(d.modules.call.Body()) > largeListing && len(modules) > 1 {
+		d.Note("The list of modules is so long that only the first one was switched.")
+		modules = modules[:1]
+	}
+	var unsure []string
+	var declined []*call
+	for _, it := range modules {
+		was := d.originalState(it)
+		if !was.shown() || !was.understood && isFailure(was.word) {
+			unsure = append(unsure, it.id)
+		} else if refusal := d.switchModule(it, was); refusal != nil {
+			declined = append(declined, refusal)
+		}
+	}
+
+	// A server may keep some modules from being switched, but not all without saying so.
+	worked := slices.ContainsFunc(d.switches, func(m *moduleSwitch) bool { return m.enable.post != nil && m.disable.post != nil })
+	for _, c := range declined {
+		switch {
+		case worked:
+			d.Note("The server declined to switch the module " + engine.Show(c.id) + ".")
+		case c.hasStatus(http.StatusConflict, http.StatusLocked):
+			d.Cannot("the server declined to switch any module", probeSwitch)
+		default:
+			d.expect(c)
+			d.Blocked(c.Exchange, probeSwitch)
+		}
+	}
+	if len(unsure) == 0 {
+		return
+	}
+	reason := "the server does not show whether the module " + some(unsure) + " is enabled, so it could not be put back; say which under modules in the --config file"
+	if worked {
+		d.Note("Not switched: " + reason + ".")
+	} else {
+		d.Cannot(reason, probeSwitch)
+	}
+}
+
+func isFailure(status string) bool {
+	return slices.ContainsFunc([]string{"err", "fail", "crash", "broken"}, func(word string) bool { return strings.Contains(status, word) })
+}
+
+// switchModule returns the answer with which the server declined, if it did.
+func (d *driver) switchModule(it *item, was moduleState) (declined *call) {
+	home := was.on || !was.understood
+	m := &moduleSwitch{module: it}
+	d.module.original[it.id] = was
+	post := func(on bool, step string) *call {
+		c := d.send(toSwitch(it.id, on, probeSwitch, step))
+		if c.Sent() && c.Status()/100 != 4 {
+			d.module.touched, d.module.dirty[it.id] = true, true
+		}
+		return c
+	}
+
+	// The way back is tried first, while it has nothing to change.
+	back := post(home, "as it is")
+	if !back.OK() && !back.saysAlready() {
+		if was.understood {
+			d.module.dirty[it.id] = false
+		}
+		if back.hasStatus(http.StatusForbidden) {
+			return back
+		}
+		if !back.rejected() || back.missing() {
+			d.expect(back)
+			d.Blocked(back.Exchange, probeSwitch)
+			return nil
+		}
+	}
+	away := post(!home, "")
+	if !away.OK() {
+		if away.Status()/100 == 4 && !away.missing() || away.hasStatus(http.StatusForbidden) {
+			return away
+		}
+		d.expect(away)
+		d.Blocked(away.Exchange, probeSwitch)
+		return nil
+	}
+	m.repeats = append(m.repeats, back)
+	there := d.listAfter(away, !home)
+	if len(d.switches) == 0 {
+		m.repeats = append(m.repeats, post(!home, "again"))
+	}
+	again := d.listAfter(post(home, ""), home)
+	if again.post.OK() && was.understood {
+		d.module.dirty[it.id] = false
+	}
+	if m.enable, m.disable = again, there; !home {
+		m.enable, m.disable = there, again
+	}
+	d.switches = append(d.switches, m)
+	return nil
+}
+
+func (d *driver) listAfter(post *call, on bool) switched {
+	list := to("modules.list", "", probeSwitch, "after "+post.request.Subject)
+	find := func(x *engine.Exchange) *item {
+		listed := newListing(&call{Exchange: x}, "modules", "id", "name")
+		return listed.find(post.id)
+	}
+	if post.hasStatus(http.StatusAccepted) {
+		list.request.Settled = func(x *engine.Exchange) bool {
+			it := find(x)
+			return it == nil || it.state.understood && it.state.on == on
+		}
+	}
+	d.expect(post, d.send(list))
+	return switched{post, list, find(list.Exchange)}
+}

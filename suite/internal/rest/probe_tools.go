@@ -1,0 +1,55 @@
+package rest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+)
+
+const (
+	calculator   = "calculator"
+	stepBadInput = "bad-input"
+)
+
+// callTools calls the calculator and the tools that the user gave an input for, and no other.
+// They go one at a time, since nothing is known of what they share.
+func (d *driver) callTools() {
+	if d.tools.unusable {
+		d.Blocked(d.tools.call.Exchange, probeTools)
+		return
+	}
+	var called []*call
+	if d.tools.find(calculator) != nil {
+		d.calculation = d.send(to("tools.call", calculator, probeTools, "2 + 2").withJSON(object{"expression": "2 + 2"}))
+		called = append(called, d.calculation)
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.Plan.Tools)) {
+		if d.tools.find(name) == nil {
+			d.Cannot(fmt.Sprintf("the configuration names the tool %q, which the server does not list", name), probeTools)
+			continue
+		}
+		input := object{}
+		maps.Copy(input, d.Plan.Tools[name])
+		called = append(called, d.send(to("tools.call", name, probeTools, "").withJSON(input)))
+	}
+	d.expect(called...)
+	if len(called) == 0 {
+		return
+	}
+	if left := len(d.tools.items) - len(called); left > 0 && d.Wants(probeTools) {
+		d.Note(engine.Count(left, "listed tool") + " had no input under tools in the --config file, and went uncalled.")
+	}
+
+	// Only the calculator's input is known well enough to get it wrong in more than syntax.
+	bodies := []string{`{"expression":`}
+	if d.calculation != nil {
+		bodies = append(bodies, `{}`, `{"expression":"2 + * )"}`)
+	}
+	for _, body := range bodies {
+		c := to("tools.call", called[0].id, probeBadTool, stepBadInput).withBody("application/json", body).invalid().after(called[0])
+		c.request.Subject += " " + body
+		d.mistaken(d.send(c))
+	}
+}
