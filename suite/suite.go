@@ -1,0 +1,138 @@
+// Package suite checks a server for conformance to the REST Model Control
+// Protocol or the JSON-RPC Model Context Protocol.
+//
+// Test runs the checks as subtests, Describe adds them to a Ginkgo suite, and
+// Run returns the report:
+//
+//	func TestConformance(t *testing.T) {
+//		suite.Test(t, suite.Config{Handler: server.New(), Allow: []string{"all"}})
+//	}
+package suite
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	"github.com/mcpconform/mcpconform/reports"
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc"
+	"github.com/mcpconform/mcpconform/suite/internal/media"
+	"github.com/mcpconform/mcpconform/suite/internal/rest"
+)
+
+// Run checks a server. It is safe to call concurrently. An error means that there
+// is no verdict: the configuration is wrong, or no server is there. When ctx ends,
+// the server is put back as it was and the report is incomplete.
+func Run(ctx context.Context, config Config) (*reports.Report, error) {
+	run, err := probe(ctx, &config, false)
+	if err != nil {
+		return nil, err
+	}
+	return conclude(run, &config), nil
+}
+
+func conclude(run *engine.Run, config *Config) *reports.Report {
+	report := run.Report(Version())
+	if config.Baseline != nil {
+		config.Baseline.Apply(report)
+	}
+	return report
+}
+
+// DryRun makes a run's reads, which it needs to know the rest, and only lists what it would send besides.
+func DryRun(ctx context.Context, config Config) (sent, planned []reports.Exchange, err error) {
+	run, err := probe(ctx, &config, true)
+	if err != nil {
+		return nil, nil, err
+	}
+	return run.Exchanges(), run.Planned(), nil
+}
+
+// Rejudge judges a report's recorded exchanges again with this build's checks, offline.
+// It believes nothing else in the report but its settings, and leaves it unchanged.
+func Rejudge(report *reports.Report) (*reports.Report, error) {
+	protocol, err := protocolNamed(report.Protocol)
+	if err != nil {
+		return nil, err
+	}
+	run, err := engine.Replay(protocol, report)
+	if err != nil {
+		return nil, err
+	}
+	return run.Report(Version()), nil
+}
+
+func protocolNamed(name reports.Protocol) (*engine.Protocol, error) {
+	switch name {
+	case reports.Control:
+		return rest.Protocol(), nil
+	case reports.Context:
+		return jsonrpc.Protocol(), nil
+	}
+	return nil, fmt.Errorf("the protocol %q is neither control nor context", name)
+}
+
+// Check describes one requirement that the suite judges.
+type Check struct {
+	ID       string           `json:"id"`
+	Protocol reports.Protocol `json:"protocol"`
+	Level    reports.Level    `json:"level"`
+	Section  string           `json:"section"`
+	Profile  string           `json:"profile"`
+	Endpoint string           `json:"endpoint,omitempty"`
+	// Allow is what the check needs beyond reading, as --allow spells it.
+	Allow       string `json:"allow,omitempty"`
+	Requirement string `json:"requirement"`
+	Reason      string `json:"reason,omitempty"`
+	Source      string `json:"source"`
+}
+
+// Matches reports whether a pattern, as in Config.Only, selects the check.
+func (c Check) Matches(pattern string) bool { return engine.Matches(pattern, c.ID) }
+
+// Checks lists a protocol's checks, section by section. It is empty for an unknown protocol.
+func Checks(name reports.Protocol) []Check {
+	protocol, err := protocolNamed(name)
+	if err != nil {
+		return nil
+	}
+	var checks []Check
+	for _, i := range protocol.ReadingOrder() {
+		c := &protocol.Checks[i]
+		checks = append(checks, Check{
+			ID: c.ID, Protocol: name, Level: c.Level, Section: c.Section, Profile: c.Profile, Endpoint: c.Endpoint,
+			Allow: c.Effect().String(), Requirement: c.Requirement, Reason: c.Reason, Source: c.Source,
+		})
+	}
+	return checks
+}
+
+// Digest identifies a protocol's set of checks. It is empty for an unknown protocol.
+func Digest(name reports.Protocol) string {
+	protocol, err := protocolNamed(name)
+	if err != nil {
+		return ""
+	}
+	return protocol.Digest()
+}
+
+// SampleAudio is the WAV file that speech models are sent.
+func SampleAudio() []byte { return media.SampleWAV() }
+
+// version is set by the linker in a release.
+var version string
+
+// Version is the release, or else what the Go toolchain recorded of this module.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		modules := append([]*debug.Module{&info.Main}, info.Deps...)
+		i := slices.IndexFunc(modules, func(m *debug.Module) bool { return m.Path == "github.com/mcpconform/mcpconform" })
+		if i >= 0 && modules[i].Version != "" && modules[i].Version != "(devel)" {
+			return modules[i].Version
+		}
+	}
+	return cmp.Or(version, "devel")
+}
