@@ -8,9 +8,12 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/mcpconform/mcpconform/reports"
 )
 
 // exitUsage is the exit code for bad usage or configuration, and for a target that is not there.
@@ -30,7 +33,12 @@ func main() {
 	case errors.As(err, &code):
 		os.Exit(int(code))
 	case err != nil:
-		fmt.Fprintln(os.Stderr, "mcpconform:", err)
+		// An error may quote a target, or a server's log.
+		lines := strings.Split(err.Error(), "\n")
+		for i := range lines {
+			lines[i] = reports.Printable(lines[i])
+		}
+		fmt.Fprintln(os.Stderr, "mcpconform:", strings.Join(lines, "\n"))
 		os.Exit(exitUsage)
 	}
 }

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/mcpconform/mcpconform/suite"
+)
+
+const headerVariable = "MCPCONFORM_HEADER_"
+
+// credentialOptions gathers headers and a token. No error quotes a value.
+type credentialOptions struct {
+	token, tokenFile string
+	headers          []string
+}
+
+func (o *credentialOptions) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&o.token, "token", "", "send this bearer `TOKEN` (default: $MCPCONFORM_TOKEN)")
+	flags.StringVar(&o.tokenFile, "token-file", "", "read the bearer token from `FILE`")
+	flags.StringArrayVarP(&o.headers, "header", "H", nil, "send the `HEADER` 'Name: value', or those in @FILE; $"+headerVariable+"X_API_KEY sets X-Api-Key")
+	cmd.MarkFlagsMutuallyExclusive("token", "token-file")
+}
+
+func (o *credentialOptions) applyTo(c *suite.Config) (err error) {
+	c.Header, c.Token = http.Header{}, o.token
+	for _, typed := range o.headers {
+		if path, fromFile := strings.CutPrefix(typed, "@"); fromFile {
+			err = addHeaderFile(c.Header, path)
+		} else if !addHeader(c.Header, typed) {
+			err = errors.New("--header needs the form 'Name: value'")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if o.tokenFile != "" {
+		if c.Token, err = readText(o.tokenFile); err != nil {
+			return fmt.Errorf("--token-file: %w", err)
+		}
+		if strings.TrimSpace(c.Token) == "" {
+			return fmt.Errorf("--token-file: %s is empty", o.tokenFile)
+		}
+	}
+	if c.Header.Get("Authorization") == "" {
+		c.Token = cmp.Or(c.Token, os.Getenv("MCPCONFORM_TOKEN"))
+	}
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		name, isHeader := strings.CutPrefix(name, headerVariable)
+		name = http.CanonicalHeaderKey(strings.ReplaceAll(name, "_", "-"))
+		if isHeader && value != "" && c.Header.Get(name) == "" && (name != "Authorization" || c.Token == "") {
+			c.Header.Set(name, value)
+		}
+	}
+	return nil
+}
+
+func addHeader(header http.Header, line string) bool {
+	name, value, found := strings.Cut(line, ":")
+	if found {
+		header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	return found
+}
+
+func addHeaderFile(header http.Header, path string) error {
+	text, err := readText(path)
+	if err != nil {
+		return fmt.Errorf("--header: %w", err)
+	}
+	for i, line := range strings.Split(text, "\n") {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !addHeader(header, line) {
+			return fmt.Errorf("%s:%d: a header needs the form 'Name: value'", path, i+1)
+		}
+	}
+	return nil
+}
+
+func readText(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	return text, err
+}
