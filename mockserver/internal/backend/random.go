@@ -7,6 +7,8 @@ const one = 1 << 16
 func fraction(x float64) uint64 { return uint64(min(max(x, 0), 1) * one) }
 
 // random is a SplitMix64 generator, small enough to live on the stack.
+//
+//nolint:recvcheck // Drawing a number advances it; deriving another generator does not.
 type random uint64
 
 func (r *random) next() uint64 {

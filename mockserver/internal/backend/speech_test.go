@@ -83,7 +83,7 @@ func TestListenPassesOnTheReadersError(t *testing.T) {
 	tooLarge := errors.New("too large")
 	for _, size := range []int{0, 20, 5000} {
 		file := io.MultiReader(bytes.NewReader(plainWAV(make([]byte, 8000))[:size]), iotest.ErrReader(tooLarge))
-		NewWithT(t).Expect(Listen(file)).Error().To(Equal(tooLarge))
+		NewWithT(t).Expect(Listen(file)).Error().To(And(MatchError(tooLarge), Not(MatchError(ErrNotAudio))))
 	}
 }
 

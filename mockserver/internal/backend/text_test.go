@@ -89,7 +89,7 @@ func TestTokensJoinAndLimitsHoldForAnyText(t *testing.T) {
 		cut := Fake{}.Complete(request)
 		g.Expect(whole.Text).To(HavePrefix(cut.Text))
 		g.Expect(cut.CompletionTokens).To(Equal(min(request.MaxTokens, whole.CompletionTokens)))
-		g.Expect(cut.FinishReason == "length").To(Equal(request.MaxTokens < whole.CompletionTokens))
+		g.Expect(cut.FinishReason).To(Equal(map[bool]string{true: "stop", false: "length"}[cut.Text == whole.Text]))
 	}
 }
 

@@ -16,7 +16,7 @@ func TestEveryFaultIsWellFormed(t *testing.T) {
 	g := NewWithT(t)
 	for _, fault := range Catalogue() {
 		found, _ := Lookup(fault.Name)
-		g.Expect(found == fault).To(BeTrue(), "two faults are called %s", fault.Name)
+		g.Expect(found).To(BeIdenticalTo(fault), "two faults are called %s", fault.Name)
 		g.Expect(fault.Name).To(MatchRegexp(`^[a-z0-9]+(-[a-z0-9]+)*$`))
 		g.Expect(fault.Description).To(MatchRegexp(`^\S.*\.$`), fault.Name)
 		g.Expect(fault.Theme).NotTo(BeEmpty(), fault.Name)

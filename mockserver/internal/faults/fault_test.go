@@ -79,7 +79,7 @@ type arrivals struct {
 func (a arrivals) Flush() { a.seconds[time.Now().Unix()] = true }
 
 func TestStreamsKeepStreaming(t *testing.T) {
-	for _, name := range strings.Fields(`stream-crlf stream-split-characters stream-json-lines stream-typed-as-text stream-keep-alives
+	for name := range strings.FieldsSeq(`stream-crlf stream-split-characters stream-json-lines stream-typed-as-text stream-keep-alives
 		stream-gzip-flushed gzip chunked connection-close json-extra-fields error-as-string model-ids-with-slash status-201`) {
 		synctest.Test(t, func(t *testing.T) {
 			client := arrivals{httptest.NewRecorder(), map[int64]bool{}}
