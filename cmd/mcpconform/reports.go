@@ -7,7 +7,7 @@ import (
 )
 
 func reportCommands() []*cobra.Command {
-	return []*cobra.Command{diffCommand()}
+	return []*cobra.Command{diffCommand(), certifyCommand(), verifyCommand()}
 }
 
 // fileArgs wants exactly count arguments, and says how the command is typed.
