@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -41,7 +42,7 @@ type conversation struct {
 	mu     sync.Mutex
 	// strays are sessions that the server opened for requests that were meant to open none.
 	strays []string
-	// broken is the exchange in which a stdio server died.
+	// broken is the exchange after which a stdio server cannot be read.
 	broken *engine.Exchange
 }
 
@@ -108,7 +109,7 @@ func (c *conversation) exchange(a ask) *call {
 		return made
 	}
 	request := engine.Request{
-		Probe: a.probe, Step: c.name + " " + a.step, Subject: a.subject, Endpoint: a.method,
+		Probe: a.probe, Step: c.name + " " + a.step, Subject: strings.TrimSpace(a.subject + " (" + string(c.revision) + ")"), Endpoint: a.method,
 		Body: c.body(a), Credentials: c.credentials, Invalid: a.malformed, Cleanup: a.cleanup, Listen: a.patience,
 	}
 	if c.run.stdio() {
@@ -131,6 +132,12 @@ func (c *conversation) exchange(a ask) *call {
 func (c *conversation) observe(made *call) {
 	if c.run.stdio() && made.Trouble != nil && made.Trouble.Kind != reports.TimedOut {
 		c.broken = made.Exchange
+		// As over HTTP, a death may have any cause. One on a batch is taken for the answer to it.
+		if made.Trouble.Kind == reports.Broken && c.judged && made.ask.step != stepBatch {
+			reason := "the server stopped answering during " + made.Label() + ": " + made.Trouble.Message
+			made.annul(reason)
+			c.run.Stop(reason)
+		}
 	}
 	if c.session != "" && made.Status() == http.StatusNotFound && !made.ask.malformed &&
 		made.ask.step != stepUnknownMethod && made.sent.isRequest() && made.response().id() != made.sent.id() {

@@ -22,12 +22,18 @@ func (c *conversation) probePrompts(prompts *listing) {
 		return
 	}
 	get := func(step, name string, arguments object) *call {
-		if arguments == nil {
-			arguments = object{}
+		// A prompt's arguments are strings, however YAML read them.
+		texts := map[string]string{}
+		for key, value := range arguments {
+			text, isText := value.(string)
+			if !isText {
+				text = string(encode(value))
+			}
+			texts[key] = text
 		}
 		return c.send(ask{
 			probe: probePromptGets, step: step, subject: name, method: methodGetPrompt,
-			params: object{"name": name, "arguments": arguments},
+			params: object{"name": name, "arguments": texts},
 		})
 	}
 	named := c.run.Plan.Prompts

@@ -84,7 +84,7 @@ func (s *Stdio) Exchange(ctx context.Context, req *engine.Request, timeout time.
 	s.recorded += len(x.Response.Body)
 }
 
-// Down implements engine.Transport. A process that dies on a request has failed that request, and the next one starts afresh.
+// Down implements engine.Transport. Whether a death ends the run depends on the request, so the conversation decides.
 func (s *Stdio) Down(context.Context, time.Duration) error { return nil }
 
 // Close stops any process that is left, and reports those that could not be stopped.

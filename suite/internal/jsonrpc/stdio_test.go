@@ -96,7 +96,6 @@ func TestOneStdioFaultIsOneFailure(t *testing.T) {
 	t.Parallel()
 	for behaviour, want := range map[string]struct{ id, message string }{
 		"banner":    {"context.stdio.clean-stdout", `"listening \x1b[31mnow"`},
-		"crash":     {"context.messages.unknown-method", `exit status 7; its stderr ends with "panic: no such method"`},
 		"chatty":    {"context.messages.notification", "no response to a notification"},
 		"twice":     {"context.messages.answered", "one response"},
 		"null-id":   {"context.messages.id", "got null"},
@@ -107,6 +106,13 @@ func TestOneStdioFaultIsOneFailure(t *testing.T) {
 			expectOnlyFailure(t, checkStdio(t, serverCommand(behaviour)), want.id, want.message)
 		})
 	}
+}
+
+func TestAServerThatDiesStopsTheRunWithOneMessage(t *testing.T) {
+	t.Parallel()
+	g, report := NewWithT(t), checkStdio(t, serverCommand("crash"))
+	g.Expect(report.Verdict).To(Equal(reports.Incomplete))
+	g.Expect(report.Stopped).To(HaveSuffix(`during mcpconform/unknown: the command ended with exit status 7; its stderr ends with "panic: no such method"`))
 }
 
 func TestStdoutIsBounded(t *testing.T) {
