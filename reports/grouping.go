@@ -99,15 +99,18 @@ type hindrance struct {
 	checks []*Check
 }
 
+// hindrances has one entry for all that broken checks blocked, since those are told in full elsewhere.
 func (r *Report) hindrances() []hindrance {
 	why := func(c *Check) string {
 		if c.BlockedBy != "" {
-			return "blocked by " + c.BlockedBy
+			return "blocked by "
 		}
 		return c.Message
 	}
+	blocker := func(c *Check) string { return c.BlockedBy }
 	return mapSlice(groupBy(r.checksWith(outcome(NotRun)), why), func(same []*Check) hindrance {
-		return hindrance{why(same[0]), same}
+		blockers := mapSlice(groupBy(same, blocker), func(blocked []*Check) string { return blocked[0].BlockedBy })
+		return hindrance{why(same[0]) + someOf(blockers, causesShown), same}
 	})
 }
 

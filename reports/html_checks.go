@@ -13,10 +13,12 @@ type pageSection struct {
 }
 
 type pageCheck struct {
-	Outcome                                   outcome
-	Level                                     Level
-	ID, Requirement, Message, Source, Profile string
-	BlockedBy, BaselineReason                 string
+	Outcome                      outcome
+	Level                        Level
+	ID, Message, Source, Profile string
+	// Requirement is split at its backticks: every second part is code.
+	Requirement               []string
+	BlockedBy, BaselineReason string
 	// Endpoints has one on each line.
 	Endpoints    string
 	Causes       []pageCause
@@ -40,7 +42,7 @@ func (r *Report) pageCheck(c *Check, limit int) pageCheck {
 	shown := causes[:min(len(causes), limit)]
 	return pageCheck{
 		Outcome: c.outcome(), Level: c.Level,
-		ID: line(c.ID), Requirement: line(c.Requirement), Message: line(c.Message), Source: line(c.Source), Profile: line(c.Profile),
+		ID: line(c.ID), Requirement: strings.Split(line(c.Requirement), "`"), Message: line(c.Message), Source: line(c.Source), Profile: line(c.Profile),
 		BlockedBy: line(c.BlockedBy), BaselineReason: line(c.BaselineReason),
 		Endpoints: strings.Join(mapSlice(r.endpointsOf(c), line), "\n"),
 		Causes:    pageCauses(shown), MoreFindings: len(causes) - len(shown) + c.MoreFindings,

@@ -59,8 +59,11 @@ func TestChecksThatDidNotRunCollapseAndAdviceComesLast(t *testing.T) {
 	}
 	r := run(checks...)
 	r.Advice = "Add --allow all."
+	for i := range 20 {
+		r.Checks[i].BlockedBy = fmt.Sprint("failure", i/2)
+	}
 	output := rendered(t, Terminal{}.of(r))
-	g.Expect(output).To(ContainSubstring("○ 100 checks: message of not-run\n"))
+	g.Expect(output).To(ContainSubstring("○ 20 checks: blocked by failure0, failure1, failure2 and 7 more\n  ○ 80 checks: message of not-run\n"))
 	g.Expect(strings.Count(output, "\n")).To(BeNumerically("<", 15))
 	g.Expect(output).To(HaveSuffix("\nAdd --allow all.\n"))
 }
