@@ -53,7 +53,7 @@ func (r *Report) claim(own, core []*Check) Claim {
 	}
 	obstacle := func(level Level) string {
 		if len(shortfall(core, level)) > 0 {
-			return cmp.Or(shortfall(own, level), "it rests on core, where "+shortfall(core, level))
+			return cmp.Or(shortfall(own, level), "in core, "+shortfall(core, level))
 		}
 		return shortfall(own, level)
 	}

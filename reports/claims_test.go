@@ -48,6 +48,6 @@ func TestAnUnfinishedRunClaimsNothing(t *testing.T) {
 func TestAClaimSaysWhatHeldItBack(t *testing.T) {
 	NewWithT(t).Expect(run(must("a", Failed), in("text", must("b", Passed))).Claims()).To(Equal([]Claim{
 		{"core", Withheld, "a did not hold"},
-		{"text", Withheld, "it rests on core, where a did not hold"},
+		{"text", Withheld, "in core, a did not hold"},
 	}))
 }

@@ -38,6 +38,7 @@ type page struct {
 	Date, Version, Digest, Settings   string
 	Counts                            []pageCount
 	Claims                            []Claim
+	Reasons                           []Fact
 	Notices                           []pageNotice
 	Problems                          []pageCheck
 	Matrix                            []pageEndpoint
@@ -67,6 +68,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	// A browser hashes the text after it has turned CRLF into LF.
 	style, script := strings.ReplaceAll(pageStyle, "\r", ""), strings.ReplaceAll(pageScript, "\r", "")
 	counts := pageCounts(r.checks(nil))
+	claims := mapSlice(r.Claims(), func(c Claim) Claim { return Claim{line(c.Profile), c.Standing, line(c.Reason)} })
 	p := page{
 		Policy: fmt.Sprintf("default-src 'none'; img-src data:; style-src %s; script-src %s; base-uri 'none'; form-action 'none'", hashSource(style), hashSource(script)),
 		Style:  template.CSS(style), Script: template.JS(script),
@@ -74,7 +76,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		Verdict: r.Verdict, Meaning: r.meaning(), Protocol: r.Protocol.Title(), Target: line(r.Target), Effort: r.effort(),
 		Date: r.date(), Version: line(r.Suite.Version), Digest: line(r.Suite.Digest), Settings: line(r.Settings.flags()),
 		Counts: counts,
-		Claims: mapSlice(r.Claims(), func(c Claim) Claim { return Claim{line(c.Profile), c.Standing, line(c.Reason)} }),
+		Claims: claims, Reasons: reasons(claims),
 
 		Notices: r.pageNotices(), Problems: r.pageProblems(), Matrix: r.pageMatrix(counts),
 		Streams: r.pageStreams(), Gallery: r.gallery(), Sections: r.pageSections(),
@@ -85,6 +87,14 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		return err
 	}
 	return out.Flush()
+}
+
+// reasons gives each reason once, with the profiles that it holds back.
+func reasons(claims []Claim) []Fact {
+	explained := slices.DeleteFunc(slices.Clone(claims), func(c Claim) bool { return c.Reason == "" })
+	return mapSlice(groupBy(explained, func(c Claim) string { return c.Reason }), func(same []Claim) Fact {
+		return Fact{strings.Join(mapSlice(same, func(c Claim) string { return c.Profile }), ", "), same[0].Reason}
+	})
 }
 
 func hashSource(text string) string {

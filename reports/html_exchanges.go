@@ -77,7 +77,7 @@ func (e *Exchange) purpose() string {
 	if e.Superseded {
 		parts = append(parts, "sent again later")
 	}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+	return strings.Join(slices.Compact(slices.DeleteFunc(parts, func(part string) bool { return part == "" })), " · ")
 }
 
 func message(first string, header http.Header, body Body) pageMessage {
