@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/http"
 	"strconv"
+	"strings"
 )
 
 // Answer is a whole response that has not been sent yet.
@@ -18,6 +19,10 @@ func (a *Answer) Send(w http.ResponseWriter) {
 	a.declareLength()
 	a.sendHead(w)
 	_, _ = w.Write(a.Body)
+}
+
+func (a *Answer) isJSON() bool {
+	return strings.HasPrefix(a.Header.Get("Content-Type"), "application/json")
 }
 
 func (a *Answer) declareLength() { a.Header.Set("Content-Length", strconv.Itoa(len(a.Body))) }

@@ -101,6 +101,11 @@ func withHeader(name, value string) rewriting {
 	}
 }
 
+// thenAsk leaves the answer alone, and sends its subject to another endpoint.
+func thenAsk(endpointID string) rewriting {
+	return func(_ *Answer, c *Call) { c.ask(endpointID, c.subject()) }
+}
+
 func together(rewritings ...rewriting) rewriting {
 	return func(a *Answer, c *Call) {
 		for _, apply := range rewritings {
@@ -125,13 +130,19 @@ func reply(rewritings ...rewriting) action {
 
 func refuse(status int, message string) action { return reply(withError(status, message)) }
 
-// crash turns what would have succeeded into a 500, and leaves refusals as they are.
-func crash(w http.ResponseWriter, c *Call) {
-	answer := c.Record()
-	if answer.Status < http.StatusBadRequest {
-		withError(http.StatusInternalServerError, "Something went wrong.")(answer, c)
+// failWith turns what would have succeeded into an error, and leaves the server's own refusals as they are.
+func failWith(status int, message string) action {
+	return func(w http.ResponseWriter, c *Call) {
+		answer := c.Record()
+		if answer.Status < http.StatusBadRequest {
+			withError(status, message)(answer, c)
+		}
+		answer.Send(w)
 	}
-	answer.Send(w)
+}
+
+func crash(w http.ResponseWriter, c *Call) {
+	failWith(http.StatusInternalServerError, "Something went wrong.")(w, c)
 }
 
 func forward(w http.ResponseWriter, c *Call) { c.Forward(w) }

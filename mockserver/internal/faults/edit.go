@@ -18,7 +18,7 @@ type absent struct{}
 func decode(data []byte) (value any) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
-	if decoder.Decode(&value) != nil {
+	if !json.Valid(data) || decoder.Decode(&value) != nil {
 		return nil
 	}
 	return value
@@ -112,7 +112,7 @@ func repeatFirst(value any) any {
 
 func (a *Answer) apply(changes ...change) {
 	value := decode(a.Body)
-	if value == nil {
+	if value == nil || !a.isJSON() {
 		return
 	}
 	for _, apply := range changes {

@@ -23,10 +23,10 @@ func identifierFaults() []Fault {
 		legal("model-ids-unicode", "Model ids hold spaces and letters that are not ASCII.", models, modelIDs("modèle ", " 日本")),
 		legal("model-ids-punctuated", "Model ids hold `%`, `+`, `?` and `#`.", models, modelIDs("50%25+", "?v=1#x")),
 		legal("model-ids-encoded-only", "Model ids have a slash, which must be percent-encoded.", models, either(rawSlash, lost, slashed)),
-		should("model-ids-raw-only", "", "Model ids have a slash, which is 404 when percent-encoded.", models, either(encodedSlash, lost, slashed)),
-		must("model-ids-unreachable", "", "Model ids have a slash, and reading one is 404, raw or encoded.", models, either(on("models.get"), lost, slashed)),
+		should("model-ids-raw-only", "routes.encoded-ids", "Model ids have a slash, which is 404 when percent-encoded.", models, either(encodedSlash, lost, slashed)),
+		must("model-ids-unreachable", "models.get.answers", "Model ids have a slash, and reading one is 404, raw or encoded.", models, either(on("models.get"), lost, slashed)),
 		legal("module-names-scoped", "Module names look like `@scope/name`.", modules, moduleIDs("@scope/", "")),
-		should("module-names-raw-only", "", "Module names have a slash, which is 404 when percent-encoded.",
+		should("module-names-raw-only", "routes.encoded-ids", "Module names have a slash, which is 404 when percent-encoded.",
 			modules, either(encodedSlash, lost, moduleIDs("@scope/", ""))),
 		legal("module-ids-apart", "A module is reached by its listed `id`, and not by its `name`.",
 			modules, around(disguise("mod-", "", "modules/*/id"), edit(at("modules/*", func(module any) any {
@@ -35,8 +35,8 @@ func identifierFaults() []Fault {
 		legal("resource-uris-with-query", "Resource URIs hold a space, a query and a fragment.", resources, uris("/süd west?units=si&at=50%25#now")),
 		legal("resource-uris-with-dots", "Resource URIs hold `//` and `/../`.", resources, uris("//a/../b/")),
 		legal("resource-uris-encoded-only", "A resource's URI must be percent-encoded.", allOf(resources, rawSlash), lost),
-		should("resource-uris-raw-only", "", "A resource's URI is 404 when percent-encoded.", allOf(resources, encodedSlash), lost),
-		must("resource-uris-unreachable", "", "Every listed resource is 404, raw or encoded.", on("resources.read"), lost),
+		should("resource-uris-raw-only", "routes.encoded-ids", "A resource's URI is 404 when percent-encoded.", allOf(resources, encodedSlash), lost),
+		must("resource-uris-unreachable", "resources.read.answers", "Every listed resource is 404, raw or encoded.", on("resources.read"), lost),
 	}
 }
 

@@ -22,38 +22,41 @@ func imageFaults() []Fault {
 		}
 	}
 	return []Fault{
-		must("image-no-response", "", "An image answer has no `response`.", unstreamed, editImages(to(absent{}))),
-		must("image-raw-png", "", "An image answer is the PNG itself, not JSON.",
+		must("image-no-response", "inference.image.shape", "An image answer has no `response`.", unstreamed, editImages(to(absent{}))),
+		must("image-raw-png", "json.body", "An image answer is the PNG itself, not JSON.",
 			unstreamed, onSuccess(func(a *Answer, c *Call) {
 				if images := asList(asObject(decode(a.Body))["response"]); len(images) > 0 {
 					file, _ := base64.StdEncoding.DecodeString(asText(asObject(images[0])["base64"]))
 					withBody("image/png", string(file))(a, c)
 				}
 			})),
-		must("image-refuses-cfg-scale", "", "`cfg_scale` gets 400.", allOf(unstreamed, sends("cfg_scale")), reject("Unknown field cfg_scale.")),
-		must("image-refuses-steps", "", "`steps` gets 400.", allOf(unstreamed, sends("steps")), reject("Unknown field steps.")),
-		must("image-refuses-samples", "", "`samples` gets 400.", allOf(unstreamed, sends("samples")), reject("Unknown field samples.")),
-		must("image-500-when-active", "", "A valid image request gets 500, on the active route only.",
+		must("image-refuses-cfg-scale", "inference.image.answers", "`cfg_scale` gets 400.", allOf(unstreamed, sends("cfg_scale")), reject("Unknown field cfg_scale.")),
+		must("image-refuses-steps", "inference.image.answers", "`steps` gets 400.", allOf(unstreamed, sends("steps")), reject("Unknown field steps.")),
+		must("image-refuses-samples", "inference.image.answers", "`samples` gets 400.", allOf(unstreamed, sends("samples")), reject("Unknown field samples.")),
+		must("image-500-when-active", "inference.image.answers", "A valid image request gets 500, on the active route only.",
 			allOf(on("inference.active"), unstreamed, sends("width")), crash),
-		must("image-500-when-named", "", "A valid image request gets 500, on the named route only.",
+		must("image-500-when-named", "inference.image.answers", "A valid image request gets 500, on the named route only.",
 			allOf(on("inference.named"), unstreamed, sends("width")), crash),
-		should("image-fixed-size", "", "Every image is 48 by 48, whatever was asked.", unstreamed, editFiles(blankImage)),
-		should("image-sides-swapped", "", "Width and height are swapped.",
+		should("image-fixed-size", "inference.image.size", "Every image is 48 by 48, whatever was asked.", unstreamed, editFiles(blankImage)),
+		should("image-sides-swapped", "inference.image.size", "Width and height are swapped.",
 			allOf(unstreamed, sends("width"), sends("height")), first(func(c *Call) {
 				fields := c.fields()
 				fields["width"], fields["height"] = fields["height"], fields["width"]
 				c.SetBody(encode(fields))
 			})),
-		should("image-fixed-size-in-data-url", "", "Every image is 48 by 48, as a data URL deep in the answer.",
+		should("image-fixed-size-in-data-url", "inference.image.size", "Every image is 48 by 48, as a data URL deep in the answer.",
 			unstreamed, around(editImages(nestAsDataURLs), editFiles(blankImage))),
-		should("image-ignores-samples", "", "There is one image, whatever `samples` says.",
+		should("image-second-broken", "inference.image.decodes", "Of several images, the last is cut short.",
+			allOf(unstreamed, sendsNumber("samples", func(n float64) bool { return n > 1 })),
+			editImages(at("last/base64", retext(func(text string) string { return text[:len(text)/8*4] })))),
+		should("image-ignores-samples", "inference.image.count", "There is one image, whatever `samples` says.",
 			unstreamed, editImages(func(images any) any { return asList(images)[:1] })),
-		should("image-one-too-many", "", "There is one image more than `samples`.", unstreamed, editImages(repeatFirst)),
-		should("image-truncated", "", "Each PNG stops halfway.",
+		should("image-one-too-many", "inference.image.count", "There is one image more than `samples`.", unstreamed, editImages(repeatFirst)),
+		should("image-truncated", "inference.image.decodes", "Each PNG stops halfway.",
 			unstreamed, editFiles(func(file []byte) []byte { return file[:len(file)/2] })),
-		should("image-not-an-image", "", "`base64` decodes to text.",
+		should("image-not-an-image", "inference.image.decodes", "`base64` decodes to text.",
 			unstreamed, editFiles(func([]byte) []byte { return bytes.Repeat([]byte("not a picture "), 20) })),
-		should("image-bad-base64", "", "A data URL's content is not base64.",
+		should("image-bad-base64", "inference.image.decodes", "A data URL's content is not base64.",
 			unstreamed, editImages(at("*", to("data:image/png;base64,@@not base64@@")))),
 		legal("image-data-urls", "Images are data URLs, deep in the answer.", unstreamed, editImages(nestAsDataURLs)),
 		legal("image-bare-strings", "`response` is the base64 itself, or an array of such for several.",
@@ -74,6 +77,10 @@ func imageFaults() []Fault {
 			unstreamed, editImages(at("*/base64", retext(strings.NewReplacer("+", "-", "/", "_", "=", "").Replace)))),
 		legal("image-with-digest", "Each image comes with a long hash, which is base64 but no picture.",
 			unstreamed, editImages(at("*/sha512", to(strings.Repeat("q83vEjRW", 11))))),
+		legal("image-given-twice", "Each image comes both as `base64` and as a data URL.",
+			unstreamed, editImages(at("*", func(item any) any { return at("url", to(dataURL(item)))(item) }))),
+		legal("image-svg", "Images are SVG data URLs, which have no size of their own.",
+			unstreamed, editImages(at("*", to("data:image/svg+xml;base64,"+base64.StdEncoding.EncodeToString([]byte(`<svg xmlns="http://www.w3.org/2000/svg"/>`)))))),
 		legal("image-jpeg", "Images are JPEG.",
 			unstreamed, editFiles(convert(func(w io.Writer, m image.Image) error { return jpeg.Encode(w, m, nil) }))),
 		legal("image-gif", "Images are GIF.",
@@ -104,9 +111,11 @@ func editFiles(apply func([]byte) []byte) action {
 	})))
 }
 
+func dataURL(item any) string { return "data:image/png;base64," + asText(asObject(item)["base64"]) }
+
 func nestAsDataURLs(images any) any {
 	return object{"output": object{"artifacts": at("*", func(item any) any {
-		return object{"src": "data:image/png;base64," + asText(asObject(item)["base64"])}
+		return object{"src": dataURL(item)}
 	})(images)}}
 }
 

@@ -16,64 +16,70 @@ func brokenStreams() []Fault {
 	const failure = `data: {"error":{"code":"upstream_error","message":"The model stopped answering."}}` + "\n\n"
 	finish := func(http.ResponseWriter, *Call) {}
 	return []Fault{
-		must("stream-error-midway", "", "After a few events comes an error event, then [DONE].",
+		must("stream-error-midway", "inference.stream.no-error", "After a few events comes an error event, then [DONE].",
 			streamed, cutShort(failure+"data: [DONE]\n\n", finish)),
-		must("stream-error-only", "", "The stream is 200 and a single error event.",
+		must("stream-error-only", "inference.stream.no-error", "The stream is 200 and a single error event.",
 			streamed, onlyEvent(failure)),
-		must("stream-error-named", "", "The stream ends with `event: error` and plain text.",
+		must("stream-error-named", "inference.stream.no-error", "The stream ends with `event: error` and plain text.",
 			streamed, cutShort("event: error\ndata: out of memory\n\n", finish)),
-		must("stream-error-string", "", "The stream ends with an event whose `error` is a string.",
+		must("stream-error-string", "inference.stream.no-error", "The stream ends with an event whose `error` is a string.",
 			streamed, cutShort(`data: {"error":"out of memory"}`+"\n\n", finish)),
-		must("stream-error-multiline", "", "The stream ends with an error that spans two data lines.",
+		must("stream-error-multiline", "inference.stream.no-error", "The stream ends with an error that spans two data lines.",
 			streamed, cutShort("data: {\"error\":\ndata: {\"code\":\"oom\",\"message\":\"Out of memory.\"}}\n\n", finish)),
-		must("stream-stall", "", "The stream stops midway and stays open.",
+		must("stream-stall", "inference.stream.ends", "The stream stops midway and stays open.",
 			streamed, cutShort("", stall)),
-		must("stream-drop", "", "The connection is dropped in mid-stream.",
+		must("stream-drop", "inference.stream.ends", "The connection is dropped in mid-stream.",
 			streamed, cutShort("", drop)),
-		must("stream-endless-pings", "", "The events stop midway, and keep-alive comments go on for ever.",
+		must("stream-endless-pings", "inference.stream.ends", "The events stop midway, and keep-alive comments go on for ever.",
 			streamed, cutShort("", ping)),
-		must("stream-cut-mid-event", "", "The stream closes cleanly in the middle of an event.",
+		must("stream-cut-mid-event", "inference.stream.last-event-finished", "The stream closes cleanly in the middle of an event.",
 			streamed, cutShort(`data: {"response":" unfini`, finish)),
-		must("stream-no-last-blank-line", "", "The last event lacks its blank line.",
+		must("stream-no-last-blank-line", "inference.stream.last-event-finished", "The last event lacks its blank line.",
 			streamed, cutShort(`data: {"response":"."}`+"\n", finish)),
-		must("stream-json-lines", "", "Events are lines of JSON, with no `data:` and no blank line.",
+		must("stream-json-lines", "inference.stream.events", "Events are lines of JSON, with no `data:` and no blank line.",
 			streamed, reframe(func(e event) string { return e.data + "\n" })),
-		must("stream-no-data-prefix", "", "Events have their blank line but no `data:`.",
+		must("stream-no-data-prefix", "inference.stream.events", "Events have their blank line but no `data:`.",
 			streamed, reframe(func(e event) string { return e.data + "\n\n" })),
-		must("stream-no-blank-lines", "", "Events have `data:` but no blank line between them.",
+		must("stream-no-blank-lines", "inference.stream.events", "Events have `data:` but no blank line between them.",
 			streamed, reframe(func(e event) string {
 				if e.done() {
 					return ""
 				}
 				return "data: " + e.data + "\n"
 			})),
-		must("stream-escaped-newlines", "", "Events end in a backslash and an n, twice, where line feeds belong.",
+		must("stream-escaped-newlines", "inference.stream.events", "Events end in a backslash and an n, twice, where line feeds belong.",
 			streamed, reframe(func(e event) string { return "data: " + e.data + `\n\n` })),
-		must("stream-empty", "", "The stream closes with no event.",
+		must("stream-empty", "inference.stream.events", "The stream closes with no event.",
 			streamed, onlyEvent("")),
-		must("stream-only-comments", "", "The stream holds comments and nothing else.",
+		must("stream-only-done", "inference.stream.events", "The stream holds [DONE] and nothing else.",
+			streamed, onlyEvent("data: [DONE]\n\n")),
+		must("stream-done-unfinished", "inference.stream.last-event-finished", "[DONE] lacks its blank line.",
+			streamed, endWith("data: [DONE]")),
+		must("stream-second-model-ignores", "inference.stream.content-type", "`stream: true` gets one JSON answer from the last text model only.",
+			streamed, onlyIf(byLastTextModel, sendInstead("stream", false))),
+		must("stream-only-comments", "inference.stream.events", "The stream holds comments and nothing else.",
 			streamed, reframe(func(event) string { return ": working\n\n" })),
-		must("stream-invalid-utf8", "", "An event holds a Latin-1 byte.",
+		must("stream-invalid-utf8", "inference.stream.utf8", "An event holds a Latin-1 byte.",
 			streamed, beforeEvents("data: {\"response\":\"caf\xe9 \"}\n\n")),
-		must("stream-typed-as-text", "", "The stream is sent as text/plain.",
+		must("stream-typed-as-text", "inference.stream.content-type", "The stream is sent as text/plain.",
 			streamed, retypeStream("text/plain; charset=utf-8")),
-		must("stream-typed-as-ndjson", "", "The stream is sent as application/x-ndjson.",
+		must("stream-typed-as-ndjson", "inference.stream.content-type", "The stream is sent as application/x-ndjson.",
 			streamed, retypeStream("application/x-ndjson")),
-		must("stream-ignored", "", "`stream: true` gets one JSON answer.",
+		must("stream-ignored", "inference.stream.content-type", "`stream: true` gets one JSON answer.",
 			streamed, sendInstead("stream", false)),
-		must("stream-ignored-when-named", "", "`stream: true` gets one JSON answer, on the named route only.",
+		must("stream-ignored-when-named", "inference.stream.content-type", "`stream: true` gets one JSON answer, on the named route only.",
 			allOf(streamed, on("inference.named")), sendInstead("stream", false)),
-		must("stream-500-when-active", "", "A valid stream gets 500, on the active route only.",
+		must("stream-500-when-active", "inference.stream.answers", "A valid stream gets 500, on the active route only.",
 			allOf(streamed, on("inference.active")), crash),
-		must("stream-not-supported", "", "`stream: true` gets 400.",
+		must("stream-not-supported", "inference.stream.answers", "`stream: true` gets 400.",
 			streamed, refuse(http.StatusBadRequest, "Streaming is not supported.")),
-		should("stream-doubled-prefix", "", "Events start with `data: data:`.",
+		should("stream-doubled-prefix", "inference.stream.single-prefix", "Events start with `data: data:`.",
 			streamed, reframe(func(e event) string { return "data: " + e.String() })),
-		should("stream-refusal-inside", "", "A bad request is refused by an event, after a 200.",
+		should("stream-refusal-inside", "inference.stream.refuses-early", "A bad request is refused by an event, after a 200.",
 			streamed, onMistake(together(withStatus(http.StatusOK), withHeader("Content-Type", "text/event-stream"),
 				withText(func(body string) string { return event{data: strings.TrimSpace(body)}.String() })))),
-		should("stream-held-by-gzip", "", "Compression holds every event of a slow stream until its end.",
-			allOf(streamed, acceptsGzip), around(compress(false), slowly)),
+		should("stream-held-by-gzip", "inference.stream.not-held-back", "Compression holds every event of a slow stream until its end.",
+			streamed, either(acceptsGzip, around(compress(false), slowly), slowly)),
 	}
 }
 
@@ -125,12 +131,9 @@ func unusualStreams() []Fault {
 			streamed, beforeEvents(`data: {"response":"event: error {\"error\":1} data: data: "}`+"\n\n")),
 		legal("stream-no-done", "The stream ends with a clean close and no [DONE].", streamed, endWith("")),
 		legal("stream-named-end", "The stream ends with `event: done`, which has no data.", streamed, endWith("event: done\n\n")),
-		legal("stream-open-after-done", "The connection stays open after [DONE].",
-			streamed, func(w http.ResponseWriter, c *Call) {
-				if c.Forward(w); isStream(w.Header()) {
-					ping(w, c)
-				}
-			}),
+		legal("stream-open-after-done", "The connection stays open after [DONE], with keep-alive comments.", streamed, afterStream(ping)),
+		legal("stream-cr-open-after-done", "Lines end in a bare CR, and the connection stays open and silent after [DONE].",
+			streamed, around(afterStream(stall), lineEnd("\r"))),
 		legal("stream-single-event", "The whole answer is one event.",
 			streamed, onlyEvent(`data: {"response":"All at once."}`+"\n\n")),
 		legal("stream-type-with-charset", "The type is `Text/Event-Stream;charset=UTF-8`.",
@@ -138,14 +141,25 @@ func unusualStreams() []Fault {
 		legal("stream-slow", "Events come a quarter of a second apart.", streamed, slowly),
 		legal("stream-gzip-flushed", "A slow stream is compressed, and flushed after each event.",
 			allOf(streamed, acceptsGzip), around(compress(true), slowly)),
-		legal("stream-late-burst", "The head comes at once; after 2 seconds every event comes together, uncompressed.",
-			streamed, func(w http.ResponseWriter, c *Call) {
-				answer := c.Record()
-				send := begin(w, answer.Status, answer.Header)
-				c.wait(2 * time.Second)
-				send(answer.Body)
-			}),
+		legal("stream-late-burst", "The model takes 2 seconds, and then every event comes together.", streamed, lateBurst),
+		legal("stream-late-burst-gzip", "The same burst, compressed for a client that accepts it.",
+			streamed, either(acceptsGzip, around(compress(true), lateBurst), lateBurst)),
 	}
+}
+
+func afterStream(then action) action {
+	return func(w http.ResponseWriter, c *Call) {
+		if c.Forward(w); isStream(w.Header()) {
+			then(w, c)
+		}
+	}
+}
+
+func lateBurst(w http.ResponseWriter, c *Call) {
+	answer := c.Record()
+	send := begin(w, answer.Status, answer.Header)
+	c.wait(2 * time.Second)
+	send(answer.Body)
 }
 
 func beforeEvents(text string) action {

@@ -8,7 +8,7 @@ import (
 )
 
 func textFaults() []Fault {
-	reject := func(what string) action { return refuse(http.StatusBadRequest, what+" is not allowed.") }
+	reject := func(what string) action { return failWith(http.StatusBadRequest, what+" is not allowed.") }
 	is := func(want float64) func(float64) bool { return func(got float64) bool { return got == want } }
 	rewriteText := func(apply change) action {
 		return edit(at("response", func(value any) any {
@@ -19,33 +19,36 @@ func textFaults() []Fault {
 		}))
 	}
 	return []Fault{
-		must("text-no-response", "", "A text answer has no `response`.", unstreamed, rewriteText(to(absent{}))),
-		must("text-no-response-when-named", "", "A text answer has no `response`, on the named route only.",
+		must("text-no-response", "inference.text.shape", "A text answer has no `response`.", unstreamed, rewriteText(to(absent{}))),
+		must("text-no-response-when-named", "inference.text.shape", "A text answer has no `response`, on the named route only.",
 			allOf(unstreamed, on("inference.named")), rewriteText(to(absent{}))),
-		must("text-no-response-when-active", "", "A text answer has no `response`, on the active route only.",
+		must("text-no-response-when-active", "inference.text.shape", "A text answer has no `response`, on the active route only.",
 			allOf(unstreamed, on("inference.active")), rewriteText(to(absent{}))),
-		must("text-null-response", "", "A text answer's `response` is null.", unstreamed, rewriteText(to(nil))),
-		must("text-object-response", "", "A text answer's `response` is an object.",
+		must("text-null-response", "inference.text.shape", "A text answer's `response` is null.", unstreamed, rewriteText(to(nil))),
+		must("text-object-response", "inference.text.shape", "A text answer's `response` is an object.",
 			unstreamed, rewriteText(func(text any) any { return object{"text": text} })),
-		must("text-numeric-model-id", "", "An answer's `modelId` is a number.", unstreamed, set("modelId", 7)),
-		must("text-wrong-model-id", "", "An answer's `modelId` names no listed model.", unstreamed, set("modelId", "other-model")),
-		should("text-no-model-id", "", "An answer has no `modelId`.", unstreamed, remove("modelId")),
-		must("text-refuses-temperature-0", "", "A temperature of 0 gets 400.",
+		must("text-numeric-model-id", "inference.image.shape inference.named.model inference.text.shape", "An answer's `modelId` is a number.", unstreamed, set("modelId", 7)),
+		must("text-wrong-model-id", "inference.active.model inference.named.model", "An answer's `modelId` names no listed model.", unstreamed, set("modelId", "other-model")),
+		should("text-no-model-id", "inference.model-id", "An answer has no `modelId`.", unstreamed, remove("modelId")),
+		must("text-refuses-temperature-0", "inference.text.temperature-bounds", "A temperature of 0 gets 400.",
 			allOf(prompted, sendsNumber("temperature", is(0))), reject("A temperature of 0")),
-		must("text-refuses-temperature-1", "", "A temperature of 1 gets 400.",
+		must("text-refuses-temperature-1", "inference.text.temperature-bounds", "A temperature of 1 gets 400.",
 			allOf(prompted, sendsNumber("temperature", is(1))), reject("A temperature of 1")),
-		must("text-refuses-fractions", "", "A temperature between 0 and 1 gets 400.",
+		must("text-refuses-fractions", "inference.text.parameters", "A temperature between 0 and 1 gets 400.",
 			allOf(prompted, sendsNumber("temperature", func(t float64) bool { return 0 < t && t < 1 })), reject("A fraction")),
-		must("text-refuses-top-p", "", "`top_p` gets 400.", allOf(prompted, sends("top_p")), reject("top_p")),
-		must("text-refuses-max-tokens", "", "`max_tokens` gets 400.", allOf(prompted, sends("max_tokens")), reject("max_tokens")),
-		must("text-refuses-stream-false", "", "`stream: false` gets 400.", allOf(unstreamed, sends("stream")), reject("stream")),
-		must("text-streams-when-false", "", "`stream: false` gets a stream.",
+		must("text-refuses-top-p", "inference.text.parameters", "`top_p` gets 400.", allOf(prompted, sends("top_p")), reject("top_p")),
+		must("text-refuses-top-p-1", "inference.text.temperature-bounds", "A `top_p` of 1 gets 400.", allOf(prompted, sendsNumber("top_p", is(1))), reject("A top_p of 1")),
+		must("text-refuses-max-tokens", "inference.text.answers", "`max_tokens` gets 400.", allOf(prompted, sends("max_tokens")), reject("max_tokens")),
+		must("text-refuses-stream-false", "inference.text.parameters", "`stream: false` gets 400.", allOf(unstreamed, sends("stream")), reject("stream")),
+		must("text-streams-when-false", "inference.text.parameters", "`stream: false` gets a stream.",
 			allOf(unstreamed, sends("stream")), sendInstead("stream", true)),
-		must("text-fails-on-non-ascii", "", "A prompt that is not ASCII gets 500.", allOf(prompted, nonASCIIPrompt), crash),
-		must("text-second-model-fails", "", "Inference on the last text model gets 500; the first works.",
-			prompted, onlyIf(func(c *Call) bool { return c.servingModel() == c.lastModel("text-generation") }, crash)),
-		must("named-route-missing", "", "POST /model/{modelId}/infer is 404.", on("inference.named"), reply(noSuchRoute)),
-		must("active-route-missing", "", "POST /model/infer is 404.", on("inference.active"), reply(noSuchRoute)),
+		must("text-fails-on-non-ascii", "inference.text.unicode", "A prompt that is not ASCII gets 500.", allOf(prompted, nonASCIIPrompt), crash),
+		must("text-second-model-fails", "inference.text.answers", "Inference on the last text model gets 500; the first works.",
+			prompted, onlyIf(byLastTextModel, crash)),
+		must("text-second-model-refuses-top-p", "inference.text.parameters", "`top_p` gets 400 from the last text model only.",
+			allOf(prompted, sends("top_p")), onlyIf(byLastTextModel, reject("top_p"))),
+		must("named-route-missing", "inference.image.answers inference.speech.answers inference.text.answers", "POST /model/{modelId}/infer is 404.", on("inference.named"), reply(noSuchRoute)),
+		must("active-route-missing", "inference.image.answers inference.speech.answers inference.text.answers", "POST /model/infer is 404.", on("inference.active"), reply(noSuchRoute)),
 		legal("text-empty", "The answer is an empty string.", unstreamed, rewriteText(to(""))),
 		legal("text-looks-like-failure", "The model's own text is an error envelope and a stack trace.",
 			unstreamed, rewriteText(to(`{"error":{"code":"x","message":"y"}}`+"\n"+nodeTrace))),
@@ -60,6 +63,8 @@ func textFaults() []Fault {
 			refuse(http.StatusUnsupportedMediaType, "Send application/json.")),
 	}
 }
+
+func byLastTextModel(c *Call) bool { return c.servingModel() == c.lastModel("text-generation") }
 
 func nonASCIIPrompt(c *Call) bool {
 	return strings.ContainsFunc(asText(c.fields()["prompt"]), func(r rune) bool { return r >= utf8.RuneSelf })

@@ -22,17 +22,33 @@ func throttlingFaults() []Fault {
 		legal("throttle-old-date", "Retry-After is an HTTP date in the obsolete asctime form.", always, throttle(retryAt(time.ANSIC))),
 		legal("throttle-posts", "Every other POST gets 429.", method(http.MethodPost), onlyIf(everyNth(2), reply(tooManyRequests, retryAfter("0")))),
 		legal("throttle-first-request", "The very first request gets 429.", always, onlyIf(once("throttled"), reply(tooManyRequests, retryAfter("1")))),
-		must("throttle-fraction", "", "Retry-After is 1.5.", always, throttle(retryAfter("1.5"))),
-		must("throttle-negative", "", "Retry-After is -1.", always, throttle(retryAfter("-1"))),
-		must("throttle-with-unit", "", "Retry-After is `1s`.", always, throttle(retryAfter("1s"))),
-		must("throttle-iso-date", "", "Retry-After is an ISO 8601 time.", always, throttle(retryAt(time.RFC3339))),
-		must("throttle-plain-text", "", "A 429 is plain text.", always, throttle(retryAfter("1"), withBody("text/plain", "Too many requests"))),
-		should("throttle-no-retry-after", "", "A 429 has no Retry-After.", always, throttle()),
+		legal("throttle-concurrency", "Each answer takes 20 ms, and a request that comes meanwhile gets 429.",
+			always, oneAtATime(reply(tooManyRequests, retryAfter("1")))),
+		legal("busy-503", "Each inference takes 20 ms, and one that comes meanwhile gets 503.",
+			inference, oneAtATime(refuse(http.StatusServiceUnavailable, "The model is busy."))),
+		must("throttle-fraction", "ratelimit.retry-after-format", "Retry-After is 1.5.", always, throttle(retryAfter("1.5"))),
+		must("throttle-negative", "ratelimit.retry-after-format", "Retry-After is -1.", always, throttle(retryAfter("-1"))),
+		must("throttle-with-unit", "ratelimit.retry-after-format", "Retry-After is `1s`.", always, throttle(retryAfter("1s"))),
+		must("throttle-iso-date", "ratelimit.retry-after-format", "Retry-After is an ISO 8601 time.", always, throttle(retryAt(time.RFC3339))),
+		must("throttle-plain-text", "ratelimit.envelope", "A 429 is plain text.", always, throttle(retryAfter("1"), withBody("text/plain", "Too many requests"))),
+		should("throttle-no-retry-after", "ratelimit.retry-after", "A 429 has no Retry-After.", always, throttle()),
 	}
 }
 
 func tooManyRequests(a *Answer, c *Call) {
 	withError(http.StatusTooManyRequests, "There are too many requests; try again soon.")(a, c)
+}
+
+func oneAtATime(busy action) action {
+	return func(w http.ResponseWriter, c *Call) {
+		if c.Memory.Swap("busy", true) != nil {
+			busy(w, c)
+			return
+		}
+		defer c.Memory.Swap("busy", nil)
+		c.wait(20 * time.Millisecond)
+		c.Forward(w)
+	}
 }
 
 func everyNth(n int) condition {
