@@ -45,8 +45,7 @@ func (c *conversation) probeHeaders(resources, prompts *listing) {
 	plain := ask{method: c.servedMethod()}
 	vary(plain, stepMethodMismatch, headerMethod, "")
 	vary(plain, stepMethodMismatch, headerMethod, promptList().method)
-	// The header keeps the supported version, or a server of both eras could take the request for an older one.
-	vary(ask{method: plain.method, meta: object{metaVersion: unknownStateless}}, stepVersionMismatch, headerVersion, string(wire.Stateless))
+	vary(plain, stepVersionMismatch, headerVersion, string(unknownStateless))
 	if c.run.handshake == nil {
 		vary(plain, stepVersionMismatch, headerVersion, "")
 	}
@@ -79,8 +78,8 @@ func headerChecks() []engine.Check {
 		Requirement: "A stateless request whose MCP-Protocol-Version is missing or differs from its _meta gets 400 and the error -32020.",
 		Reason:      reason, Source: source, Probes: probes(probeTransport), Absent: notStatelessHTTP,
 		Judge: onStep(stepVersionMismatch, func(t trial) {
-			// Two published stateless versions do not exist yet, so the body's is unsupported as well as different.
-			if t.ask.meta != nil && t.response().code() == codeUnsupportedVersion {
+			// There is one stateless version, so any other in the header is unsupported as well as different.
+			if t.ask.header[headerVersion] != "" && t.response().code() == codeUnsupportedVersion {
 				t.expectStatus(http.StatusBadRequest)
 			} else {
 				expectMismatch(t)

@@ -24,8 +24,8 @@ const (
 	codeUnsupportedVersion = -32022
 )
 
-// maxMessages bounds what is read from one answer.
-const maxMessages = 20_000
+// The decoder bounds one message, and these bound the others in the same answer.
+const maxMessages, maxOtherBytes = 20_000, 4 << 20
 
 type object = map[string]any
 
@@ -119,9 +119,12 @@ func decode(text []byte) []message {
 
 func decodeAll(texts iter.Seq[[]byte]) []message {
 	var messages []message
+	size, largest := 0, 0
 	for text := range texts {
-		if messages = append(messages, decode(text)...); len(messages) > maxMessages {
-			return append(messages, message{notJSON: fmt.Errorf("more than %d messages: %w", maxMessages, schemas.ErrLimit)})
+		size, largest = size+len(text), max(largest, len(text))
+		if messages = append(messages, decode(text)...); len(messages) > maxMessages || size-largest > maxOtherBytes {
+			tooMany := fmt.Errorf("more than %d messages, or %d MiB beside the largest: %w", maxMessages, maxOtherBytes>>20, schemas.ErrLimit)
+			return append(messages, message{notJSON: tooMany})
 		}
 	}
 	return messages

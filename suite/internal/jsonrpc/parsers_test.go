@@ -58,6 +58,13 @@ func TestAnEventIDWithoutDataCounts(t *testing.T) {
 	NewWithT(t).Expect(slices.Collect(eventIDs([]byte("id: a\ndata: 1\n\ndata: 2\n\nid: b\n\n")))).To(Equal([]string{"a", "b"}))
 }
 
+func TestAFloodOfMessagesIsBeyondOurLimits(t *testing.T) {
+	large := `"` + strings.Repeat("x", 3<<20) + "\"\n"
+	for body, want := range map[string]bool{strings.Repeat("{}\n", maxMessages+1): true, large + large + large: true, large + large: false} {
+		NewWithT(t).Expect(slices.ContainsFunc(decodeAll(lines([]byte(body))), message.beyondLimits)).To(Equal(want))
+	}
+}
+
 func TestIDsAreComparedAsJSONValues(t *testing.T) {
 	g := NewWithT(t)
 	id := func(text string) string { return decode([]byte(`{"id":` + text + `}`))[0].id() }

@@ -81,8 +81,8 @@ func judgeAcknowledgment(t trial) {
 		t.fault("/params/notifications", "an object", engine.Show(first.field("params", "notifications")))
 	}
 	for _, kind := range slices.Sorted(maps.Keys(granted)) {
-		if granted[kind] == true && !t.sent.has("params", "notifications", kind) {
-			t.fault(dialect.Pointer("params", "notifications", kind), "nothing, since it was not asked for", "true")
+		if (granted[kind] == true || len(listAt(granted, kind)) > 0) && !t.sent.has("params", "notifications", kind) {
+			t.fault(dialect.Pointer("params", "notifications", kind), "nothing, since it was not asked for", engine.Show(granted[kind]))
 		}
 	}
 }
