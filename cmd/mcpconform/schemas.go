@@ -18,6 +18,7 @@ import (
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/schemas"
 	"github.com/mcpconform/mcpconform/schemas/jsonrpc"
+	"github.com/mcpconform/mcpconform/suite"
 )
 
 // exportable is one file that the schemas command can print or write.
@@ -49,7 +50,7 @@ func exportables(strict bool) []exportable {
 	for _, name := range schemas.Names() {
 		add("", map[string]*schemas.Schema{name: schemas.Named(name)})
 	}
-	add("", map[string]*schemas.Schema{"mock-config": mockserver.ConfigSchema()})
+	add("", map[string]*schemas.Schema{"check-config": suite.ConfigSchema(), "mock-config": mockserver.ConfigSchema()})
 	add("", reports.Schemas())
 	add("jsonrpc", jsonrpc.Schemas())
 	return all
