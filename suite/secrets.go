@@ -43,7 +43,7 @@ func secretsOf(config *Config) *redact.Secrets {
 		return secrets
 	}
 	// NAME=value, --name value, and the password of a URL.
-	for _, match := range regexp.MustCompile(`(?:([\w-]+)=|(-[\w-]+) +)("[^"]*"|'[^']*'|[^\s-]\S*)`).FindAllStringSubmatch(command, -1) {
+	for _, match := range regexp.MustCompile(`(?:([\w-]+)=|(-[\w-]+) +)("[^"]*"|'[^']*'|[^\s;&|)-][^\s;&|)]*)`).FindAllStringSubmatch(command, -1) {
 		add(match[1]+match[2], strings.Trim(match[3], `"'`))
 	}
 	for _, match := range regexp.MustCompile(`://[^/\s:@]*:([^/\s@]+)@`).FindAllStringSubmatch(command, -1) {

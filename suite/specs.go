@@ -108,7 +108,6 @@ func RunSpecs(ctx context.Context, config Config) (*reports.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	formatter.ColorableStdOut = io.Discard
 	// One container, because Ginkgo shuffles those at the top level.
 	ginkgo.Describe(run.Protocol.Name.Title(), func() {
 		addSpecs(run.Protocol, func(index int) (*reports.Check, string) {
@@ -121,13 +120,18 @@ func RunSpecs(ctx context.Context, config Config) (*reports.Report, error) {
 			err = fmt.Errorf("no verdict, because of a fault in mcpconform: %s: %s at %s", spec.LeafNodeText, spec.Failure.ForwardedPanic, spec.Failure.Location)
 		}
 	})
-	reporting := types.NewDefaultReporterConfig()
-	reporting.NoColor, reporting.Succinct = true, true
-	ginkgo.RunSpecs(verdictIsInReport{}, "mcpconform", types.NewDefaultSuiteConfig(), reporting)
+	runSilently()
 	if err != nil {
 		return nil, err
 	}
 	return conclude(run, &config), nil
+}
+
+func runSilently() (passed bool) {
+	formatter.ColorableStdOut = io.Discard
+	reporting := types.NewDefaultReporterConfig()
+	reporting.NoColor, reporting.Succinct = true, true
+	return ginkgo.RunSpecs(verdictIsInReport{}, "mcpconform", types.NewDefaultSuiteConfig(), reporting)
 }
 
 // verdictIsInReport stands in for testing.T: Ginkgo knows pass and fail, and a report has four verdicts.

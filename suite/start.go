@@ -56,14 +56,15 @@ func startAndProbe(ctx context.Context, config *Config, options engine.Options) 
 	if errors.Is(context.Cause(ctx), errExited) {
 		err = fmt.Errorf("the --start command ended with %s before its server answered", server.State())
 	}
-	log := strings.TrimSpace(server.Log())
+	// Secrets go before the log is clipped, which could cut one in two.
+	log := options.Secrets.Text(strings.TrimSpace(server.Log()))
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%w\nIts output:\n%s", err, cmp.Or(log, "(none)"))
 	case server.State() != nil && !server.State().Success():
 		const lastWords = 1000
 		run.Note(fmt.Sprintf("The --start command ended with %s during the run. Its last output: %s",
-			server.State(), options.Secrets.Text(log)[max(0, len(log)-lastWords):]))
+			server.State(), log[max(0, len(log)-lastWords):]))
 	}
 	return run, nil
 }

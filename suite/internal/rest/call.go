@@ -140,7 +140,7 @@ func unrecognised(x *engine.Exchange, method string) bool {
 // spellings are the ways to write an id in a path: encoded as one segment, then raw.
 func spellings(id string) []string {
 	forms := []string{strings.ReplaceAll(url.QueryEscape(id), "+", "%20")}
-	segments := strings.Split(id, "/")
+	segments := strings.Split(strings.ReplaceAll(strings.ToLower(id), "%2e", "."), "/")
 	if slices.Contains(segments, "..") || slices.Contains(segments, ".") {
 		// Raw, such an id would lead to some other route.
 		return forms

@@ -1,0 +1,81 @@
+package rest
+
+import (
+	"math/rand/v2"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/schemas"
+)
+
+func TestEveryCheckIsWellDeclared(t *testing.T) {
+	g := NewWithT(t)
+	var earlier []string
+	for _, c := range Protocol().Checks {
+		g.Expect(c.ID).To(MatchRegexp(`^[a-z0-9-]+(\.[a-z0-9-]+)+$`))
+		g.Expect(earlier).NotTo(ContainElement(c.ID))
+		g.Expect(earlier).To(ContainElements(c.After), c.ID)
+		g.Expect(Protocol().Sections).To(ContainElement(c.Section), c.ID)
+		g.Expect([]string{c.Requirement, c.Reason}).To(HaveEach(HaveSuffix(".")), c.ID)
+		// A warning must never leave a run incomplete.
+		g.Expect(c.Gate && c.Level == should).To(BeFalse(), c.ID)
+		earlier = append(earlier, c.ID)
+	}
+}
+
+func TestEachSchemaLevelThatAsksSomethingHasACheck(t *testing.T) {
+	for _, endpoint := range schemas.Endpoints() {
+		if cover := coverageOf(endpoint.ID); endpoint.Requests == nil {
+			g, schema := NewWithT(t), endpoint.Response
+			g.Expect(cover.must != "").To(Equal(len(schema.Validate("text", schemas.Must)) > 0), endpoint.ID)
+			if cover.should == "" {
+				g.Expect(schema.StrictJSON()).To(MatchJSON(schema.JSON()), endpoint.ID)
+			}
+		}
+	}
+}
+
+func TestSpellingsStayInsideTheirRoute(t *testing.T) {
+	g, random := NewWithT(t), rand.New(rand.NewPCG(9, 10))
+	g.Expect(spellings("gpt-4")).To(Equal([]string{"gpt-4"}))
+	g.Expect(spellings("w://san%20f")).To(Equal([]string{"w%3A%2F%2Fsan%2520f", "w://san%2520f", "w://san%20f"}))
+	pieces := []string{"a", "/", "..", "%2e%2e", ":", " ", "?", "#", "%", "%20", "+", "é", "\n", "@", `\`}
+	for range 2000 {
+		id := ""
+		for range 1 + random.IntN(5) {
+			id += pieces[random.IntN(len(pieces))]
+		}
+		forms := spellings(id)
+		g.Expect(url.PathUnescape(forms[0])).To(Equal(id))
+		g.Expect(forms[0]).NotTo(ContainSubstring("/"))
+		for _, form := range forms[1:] {
+			u, err := url.Parse("http://host/model/" + form + "/activate")
+			g.Expect(err).NotTo(HaveOccurred(), "%q", id)
+			g.Expect(u.RequestURI()).To(Equal("/model/"+form+"/activate"), "%q", id)
+			g.Expect(slices.Contains(strings.Split(u.Path, "/"), "..")).To(BeFalse(), "%q", id)
+		}
+	}
+}
+
+func TestCapabilitiesTellAKindOnlyWhenTheyAreClear(t *testing.T) {
+	for capabilities, want := range map[string]kindSet{
+		"Text_Generation,embeddings": {schemas.Text, kindOther},
+		"text-to-image":              {schemas.Image},
+		"speechToText":               {schemas.Speech},
+		"text-to-speech":             {kindOther},
+		"image":                      {schemas.Image},
+		"chat,image":                 {schemas.Text},
+		"speech":                     nil,
+		"reasoning":                  nil,
+	} {
+		var listed []any
+		for capability := range strings.SplitSeq(capabilities, ",") {
+			listed = append(listed, capability)
+		}
+		NewWithT(t).Expect(kindsOf(object{"capabilities": listed})).To(Equal(want), capabilities)
+	}
+}
