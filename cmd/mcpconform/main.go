@@ -49,6 +49,7 @@ func rootCommand() *cobra.Command {
 		Short: "Conformance suite and mock server for MCP servers",
 		Long: "mcpconform checks and mocks servers of the REST Model Control Protocol\n" +
 			"and of the JSON-RPC Model Context Protocol.",
+		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
