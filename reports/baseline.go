@@ -38,6 +38,9 @@ func ReadBaseline(path string) (*Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return &Baseline{}, nil
+	}
 	var file baselineFile
 	// The version is read alone first: a newer format may have any other shape.
 	versionOnly := schemas.Compile([]byte(`{"properties": {"formatVersion": {"type": "number"}}}`))

@@ -63,6 +63,10 @@ func TestAWrittenBaselineReadsBack(t *testing.T) {
 	}
 }
 
+func TestAnEmptyFileExcusesNothing(t *testing.T) {
+	NewWithT(t).Expect(baselineFrom(t, "b.yaml", "\n").Reasons).To(BeEmpty())
+}
+
 func TestStoredBaselinesOpen(t *testing.T) {
 	for _, path := range []string{"testdata/baseline-v1.yaml", "testdata/baseline-v1.json"} {
 		b, err := ReadBaseline(path)
@@ -73,8 +77,8 @@ func TestStoredBaselinesOpen(t *testing.T) {
 
 func TestABadBaselineNamesTheCause(t *testing.T) {
 	for text, cause := range map[string]string{
-		"":                                  "formatVersion is missing",
-		"formatVersion: 2\nfailures: [a]\n": "format version 2, and this mcpconform reads up to 1",
+		"knownFailures:\n":                               "formatVersion is missing",
+		"formatVersion: 2\nfailures: [a]\n":              "format version 2, and this mcpconform reads up to 1",
 		"formatVersion: 1\nknownFailure:\n  a:\n":        `b.yaml:2: unknown key "knownFailure"; did you mean "knownFailures"?`,
 		"formatVersion: 1\nknownFailures:\n  a:\n  a:\n": `b.yaml:4: the key "a" is already on line 3`,
 		"formatVersion: 1\nknownFailures:\n  - a\n":      "b.yaml:2: knownFailures: expected",
