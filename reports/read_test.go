@@ -2,6 +2,7 @@ package reports
 
 import (
 	"encoding/json"
+	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -90,4 +91,17 @@ func TestTheSchemaDescribesEveryField(t *testing.T) {
 	result, err := gojsonschema.Validate(gojsonschema.NewBytesLoader(reportSchema), gojsonschema.NewStringLoader(text))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(result.Errors()).To(BeEmpty())
+}
+
+const storedReport = "testdata/report-v1.json"
+
+func TestAStoredReportOpensWhole(t *testing.T) {
+	g := NewWithT(t)
+	r, err := Read(storedReport)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(r.Summary).To(Equal(Summary{Passed: 125, Failed: 2, Warned: 1, NotApplicable: 7, Excluded: 4, NotRun: 3, Baselined: 1, Requests: 105, InferenceCalls: 35}))
+	g.Expect(os.ReadFile(storedReport)).To(MatchJSON(rendered(t, r.WriteJSON)))
+	for name, write := range renderers(r) {
+		g.Expect(rendered(t, write)).To(ContainSubstring("metrics.read.answers"), name)
+	}
 }

@@ -136,3 +136,15 @@ func TestBadge(t *testing.T) {
 		g.Expect(svg.Texts).To(Equal([]string{"Model Control Protocol (REST)", message}))
 	}
 }
+
+// The fixture's key was made by openssl.
+func TestAStoredCertificateOpens(t *testing.T) {
+	g := NewWithT(t)
+	key, err := ReadPublicKey("testdata/key.pub")
+	g.Expect(err).NotTo(HaveOccurred())
+	c, err := Read("testdata/certificate-v1.json", key)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(c.Subject).To(Equal(Subject{"Example", "Reference server", "1.0"}))
+	g.Expect(c.Earned()).To(And(HaveLen(8), ContainElement(reports.Claim{Profile: "image", Standing: reports.Conformant, Reason: "inference.image.size did not hold"})))
+	g.Expect(c.Report.Claims()).To(Equal(c.Claims))
+}
