@@ -3,7 +3,6 @@ package reports
 import (
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 )
 
@@ -12,38 +11,40 @@ type Progress struct {
 	out   io.Writer
 	width int
 
-	mu      sync.Mutex
-	quarter int
-	drawn   bool
-	ended   bool
+	mu       sync.Mutex
+	nextLine int
+	drawn    bool
+	ended    bool
 }
 
 // NewProgress redraws one line on a terminal of the given width. With width 0
-// it prints a plain line for each quarter of the work, as suits a log.
+// it prints a plain line now and then, as suits a log.
 func NewProgress(out io.Writer, width int) *Progress {
-	return &Progress{out: out, width: width, quarter: -1}
+	return &Progress{out: out, width: width}
 }
 
-// Update reports that done of total probes have ended, and what is under way.
-func (p *Progress) Update(done, total int, doing string) {
+// Update reports how many requests have been sent, and the latest of them.
+func (p *Progress) Update(sent int, doing string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.ended {
 		return
 	}
-	total = max(total, done, 1)
-	if p.width > 0 {
-		const cells = 20
-		filled := cells * done / total
-		text := []rune(fmt.Sprintf("Probing %s%s %d/%d %s", strings.Repeat("━", filled), strings.Repeat("·", cells-filled), done, total, line(doing)))
+	status := fmt.Sprintf("Probing: request %d, %s", sent, line(doing))
+	switch {
+	case p.width > 0:
+		spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+		text := append([]rune{spinner[sent%len(spinner)], ' '}, []rune(status)...)
 		// A line that wrapped could not be redrawn.
 		_, _ = fmt.Fprint(p.out, eraseLine, string(text[:min(len(text), p.width-1)]))
 		p.drawn = true
-	} else if quarter := 4 * done / total; quarter > p.quarter && done < total {
-		p.quarter = quarter
-		_, _ = fmt.Fprintf(p.out, "Probing: %d of %d done\n", done, total)
+	case sent >= p.nextLine:
+		p.nextLine = sent + max(requestsPerLine, sent/2)
+		_, _ = fmt.Fprintln(p.out, status)
 	}
 }
+
+const requestsPerLine = 40
 
 const eraseLine = "\r\x1b[K"
 

@@ -92,13 +92,16 @@ func TestProgress(t *testing.T) {
 	show := func(width int) string {
 		var out strings.Builder
 		p := NewProgress(&out, width)
-		for done := range 101 {
-			p.Update(done, 100, "a probe with a very long name\x1b")
+		for sent := range 100 {
+			p.Update(sent+1, "GET /\x1b")
 		}
 		p.End()
-		p.Update(0, 1, "late")
+		p.Update(500, "late")
 		return out.String()
 	}
-	g.Expect(show(0)).To(Equal("Probing: 0 of 100 done\nProbing: 25 of 100 done\nProbing: 50 of 100 done\nProbing: 75 of 100 done\n"))
-	g.Expect(show(45)).To(And(Not(ContainSubstring("\n")), HaveSuffix("100/100 a probe"+eraseLine)))
+	g.Expect(show(0)).To(Equal(`Probing: request 1, GET /\x1b
+Probing: request 41, GET /\x1b
+Probing: request 81, GET /\x1b
+`))
+	g.Expect(show(27)).To(And(Not(ContainSubstring("\n")), HaveSuffix("request 100, GE"+eraseLine)))
 }
