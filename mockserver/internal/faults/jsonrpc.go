@@ -2,7 +2,6 @@ package faults
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
 )
@@ -26,17 +25,15 @@ func contextFaults() []Fault {
 	)
 }
 
-// rpcFault makes a fault that trips the checks named in trips, with spaces between them.
-func rpcFault(legality Legality, name, trips, description string, when condition, do action) Fault {
-	fault := Fault{Name: "rpc-" + name, Legality: legality, Description: description, When: when, Do: do}
-	for check := range strings.FieldsSeq(trips) {
-		fault.Trips = append(fault.Trips, "context."+check)
-	}
+// rpcFault makes a fault that one check reports.
+func rpcFault(legality Legality, name, check, description string, when condition, do action) Fault {
+	fault := rpcLegal(name, description, when, do)
+	fault.Legality, fault.Trips = legality, []string{"context." + check}
 	return fault
 }
 
 func rpcLegal(name, description string, when condition, do action) Fault {
-	return rpcFault(Legal, name, "", description, when, do)
+	return Fault{Name: "rpc-" + name, Legality: Legal, Description: description, When: when, Do: do}
 }
 
 func rpcTheme(theme string, faults []Fault) []Fault {

@@ -19,6 +19,18 @@ func rpcMessageFaults() []Fault {
 					a.response["error"] = nil
 				}
 			})),
+		rpcFault(BreaksMust, "null-result", "messages.envelope", "The result of `ping` is null, not an object.",
+			rpcTo("ping"), rpcEdit(func(_ *Call, a *rpcAnswer) {
+				if a.code() == 0 {
+					a.response["result"] = nil
+				}
+			})),
+		rpcLegal("null-id-errors", "An error whose request was not read has `\"id\": null`, as in JSON-RPC itself.",
+			allOf(method(http.MethodPost), not(rpcTo(wire.Listen))), rpcEdit(func(_ *Call, a *rpcAnswer) {
+				if _, found := a.response["id"]; !found {
+					a.response["id"] = nil
+				}
+			})),
 		rpcFault(BreaksMust, "error-without-message", "messages.envelope", "The error for an unknown method has no `message`.",
 			rpcCalls, rpcOnError(func(_ *Call, a *rpcAnswer) { delete(rpcAt(a.response, "error"), "message") }, wire.MethodNotFound)),
 		rpcFault(BreaksMust, "id-as-string", "messages.id", "The response to `ping` has a numeric id in quotes.",

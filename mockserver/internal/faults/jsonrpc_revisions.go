@@ -16,9 +16,12 @@ func rpcRevisionFaults() []Fault {
 		rpcLegal("stateless-only", "Only the stateless revision is served.", always, rpcStatelessOnly()),
 		rpcLegal("only-2025-06-18", "Only 2025-06-18 is served.", always, rpcOnlyRevision(wire.Revision20250618)),
 		rpcLegal("only-2025-03-26", "Only 2025-03-26 is served.", always, rpcOnlyRevision(wire.Revision20250326)),
-		rpcLegal("only-2024-11-05", "Over stdio, only 2024-11-05 is served.", rpcOverStdio, rpcOnlyRevision(wire.Revision20241105)),
-		rpcFault(BreaksMust, "nothing-offered", "lifecycle.offered", "Both `initialize` and `server/discover` fail.",
-			opening, rpcRefuse(wire.InternalError, "Not ready")),
+		rpcFault(BreaksMust, "nothing-offered", "lifecycle.offered", "Every request fails, `initialize` and `server/discover` included.",
+			rpcCalls, rpcEdit(func(_ *Call, a *rpcAnswer) {
+				if a.Status != http.StatusUnauthorized && a.Status != http.StatusForbidden {
+					a.fail(http.StatusOK, wire.InternalError, "Not ready")
+				}
+			})),
 		rpcFault(BreaksMust, "no-server-info", "lifecycle.initialize", "The result of `initialize` lacks `serverInfo`.",
 			initialize, rpcEditResult(func(result object) { delete(result, "serverInfo") })),
 		rpcFault(BreaksMust, "version-parroted", "lifecycle.version-unknown", "`initialize` agrees to any version, even one that does not exist.",

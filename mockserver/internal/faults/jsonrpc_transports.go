@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
-	"time"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
 )
@@ -49,6 +48,10 @@ func rpcHTTPFaults() []Fault {
 			}, wire.MethodNotFound)),
 		rpcFault(BreaksMust, "unknown-method-200", "http.unknown-method", "A stateless request for an unknown method gets its error with 200, not 404.",
 			allOf(rpcCalls, rpcStateless), rpcOnError(rpcRestatus(http.StatusOK), wire.MethodNotFound)),
+		rpcFault(BreaksMust, "missing-meta-200", "meta.required", "A stateless request without `clientCapabilities` gets its error with 200, not 400.",
+			rpcCalls, rpcOnErrorSaying("clientCapabilities", rpcRestatus(http.StatusOK))),
+		rpcFault(BreaksMust, "notification-202-with-body", "http.notification-accepted", "`notifications/initialized` gets 202 with the word Accepted as its body.",
+			initialized, rpcPlain(http.StatusAccepted, "Accepted")),
 		rpcFault(BreaksMust, "notification-204", "http.notification-accepted", "`notifications/initialized` gets 204, not 202.",
 			initialized, rpcSwapStatus(http.StatusAccepted, http.StatusNoContent)),
 		rpcLegal("unknown-notification-400", "An unknown notification gets 400 with no body.",
@@ -129,11 +132,14 @@ func rpcStdioFaults() []Fault {
 			rpcTo("initialize", "server/discover"), lines("Server ready.\n%s\n")),
 		rpcFault(BreaksMust, "json-log-lines", "stdio.clean-stdout", "A logger writes lines of JSON to standard output.",
 			rpcTo("tools/list"), lines(`{"level":"info","msg":"listing tools"}`+"\n%s\n")),
+		rpcFault(BreaksMust, "indented-lines", "stdio.clean-stdout", "A log message is indented, and so takes several lines.",
+			allOf(rpcTo("tools/list"), rpcHandshake), lines(`{"jsonrpc": "2.0", "method": "notifications/message",`+"\n"+` "params": {"level": "info", "data": "listing"}}`+"\n%s\n")),
+		rpcLegal("only-2024-11-05", "Only 2024-11-05 is served.", always, rpcOnlyRevision(wire.Revision20241105)),
 		rpcLegal("crlf-lines", "Lines end in CRLF, as from a program in text mode on Windows.", rpcCalls, lines("%s\r\n")),
-		rpcFault(BreaksShould, "lingers", "stdio.exits", "Work begun by `server/discover` keeps the process alive for four seconds.",
-			rpcTo("server/discover"), func(w http.ResponseWriter, c *Call) {
+		rpcFault(BreaksShould, "lingers", "stdio.exits", "Work begun by `server/discover` keeps the process alive for seconds after its input ends.",
+			rpcTo("server/discover"), rpcOnSuccess(func(w http.ResponseWriter, c *Call) {
 				rpcReframe(wire.EventStream, rpcEvents("data: %s\n\n"))(w, c)
-				time.Sleep(4 * time.Second)
-			}),
+				c.wait(longestStall)
+			})),
 	}
 }
