@@ -228,6 +228,7 @@ func rpcOnSuccess(do action) action {
 			answer.Send(w)
 			return
 		}
+		c.SetBody(c.Body())
 		do(w, c)
 	}
 }
