@@ -42,7 +42,7 @@ type page struct {
 	Notices                           []pageNotice
 	Problems                          []pageCheck
 	Matrix                            []pageEndpoint
-	Streams                           []pageStream
+	Streams, MoreStreams              []pageStream
 	Gallery                           gallery
 	Sections                          []pageSection
 	ExchangeCount                     int
@@ -79,9 +79,10 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		Claims: claims, Reasons: reasons(claims),
 
 		Notices: r.pageNotices(), Problems: r.pageProblems(), Matrix: r.pageMatrix(counts),
-		Streams: r.pageStreams(), Gallery: r.gallery(), Sections: r.pageSections(),
+		Gallery: r.gallery(), Sections: r.pageSections(),
 		ExchangeCount: len(r.Exchanges), Exchanges: r.pageExchanges(),
 	}
+	p.Streams, p.MoreStreams = r.pageStreams()
 	out := bufio.NewWriter(w)
 	if err := pageTemplate().Execute(out, p); err != nil {
 		return err

@@ -37,6 +37,17 @@ func TestTimelineFollowsTheReads(t *testing.T) {
 	NewWithT(t).Expect(stream.Chunks).To(Equal([]pageChunk{{"50 ms", "a"}, {"100 ms", "bcd"}, {"900 ms", ""}}))
 }
 
+func TestEveryStreamHasATimelineAndTheLongestAreInView(t *testing.T) {
+	r := run(make([]Check, streamsInView+2)...)
+	for i := range r.Exchanges {
+		r.Exchanges[i].Response.Chunks = make([]Chunk, i+1)
+	}
+	inView, folded, _ := strings.Cut(rendered(t, r.WriteHTML), `<details class="more">`)
+	NewWithT(t).Expect(strings.Count(inView, `class="area"`)).To(Equal(streamsInView))
+	NewWithT(t).Expect(strings.Count(folded, `class="area"`)).To(Equal(2))
+	NewWithT(t).Expect(inView).To(ContainSubstring("8 reads"))
+}
+
 func TestMatrixPlacesASharedCheckWhereItBroke(t *testing.T) {
 	g := NewWithT(t)
 	r := run(must("a", Failed), must("b", Passed), must("c", Passed), must("d", Passed))
