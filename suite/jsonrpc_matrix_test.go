@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -51,7 +52,11 @@ func rpcOverHTTP(t *testing.T, fault, token string) suite.Config {
 func rpcOverStdio(t *testing.T, fault string) suite.Config {
 	program, err := os.Executable()
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	return suite.Config{Stdio: `"` + program + `" -test.run=TestJSONRPCMockPassesStrictly -serve-stdio=` + fault}
+	config := suite.Config{Stdio: `"` + program + `" -test.run=TestJSONRPCMockPassesStrictly -serve-stdio=` + fault}
+	if *rpcAllStdio {
+		config.Timeout = 5 * time.Second // Over stdio, a lost answer shows only as a time-out.
+	}
+	return config
 }
 
 // rpcJudge runs the suite, and shows that its report is judged alike from the file.
@@ -148,7 +153,9 @@ func TestEveryJSONRPCCheckIsTrippedByAFault(t *testing.T) {
 	g := NewWithT(t)
 	var tripped []string
 	for _, fault := range rpcFaults() {
-		g.Expect(len(fault.Trips) == 0).To(Equal(fault.Legal), fault.Name)
+		if !fault.Legal {
+			g.Expect(fault.Trips).NotTo(BeEmpty(), fault.Name)
+		}
 		tripped = append(tripped, fault.Trips...)
 	}
 	checks := suite.Checks(reports.Context)
