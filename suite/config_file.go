@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -101,9 +102,7 @@ func (c *Config) fillTarget(file *configFile, r *resolver) {
 			header.Set(name, r.expand("/headers/"+name, value))
 		}
 	}
-	for name, values := range c.Header {
-		header[name] = values
-	}
+	maps.Copy(header, c.Header)
 	c.Header = header
 	c.Protocol = cmp.Or(c.Protocol, file.Protocol)
 	c.CACert, c.Cert, c.Key = cmp.Or(c.CACert, r.path(file.TLS.CACert)), cmp.Or(c.Cert, r.path(file.TLS.Cert)), cmp.Or(c.Key, r.path(file.TLS.Key))
@@ -157,9 +156,7 @@ func merged[F, V any](given map[string]V, fromFile map[string]F, convert func(F)
 	for name, value := range fromFile {
 		all[name] = convert(value)
 	}
-	for name, value := range given {
-		all[name] = value
-	}
+	maps.Copy(all, given)
 	return all
 }
 

@@ -193,5 +193,5 @@ func TestTheChecksPageIsCurrent(t *testing.T) {
 	}
 	stored, err := os.ReadFile(path)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(string(stored) == page).To(BeTrue(), "run: go test ./cmd/mcpconform -run ChecksPage -update-checks")
+	g.Expect(string(stored)).To(Equal(page), "run: go test ./cmd/mcpconform -run ChecksPage -update-checks")
 }

@@ -87,14 +87,16 @@ func (j *Judge) Wherever(keep func(*Exchange) bool, body func(*Answer)) {
 
 // On counts an exchange as judged and returns it for assertions.
 func (j *Judge) On(x *Exchange) *Answer {
-	j.judged = append(j.judged, x.ID)
+	if x.Sent() {
+		j.judged = append(j.judged, x.ID)
+	}
 	return &Answer{Exchange: x, judge: j}
 }
 
 // Cannot marks the check as not run, unless it finds a fault.
 func (j *Judge) Cannot(reason string) { j.addGap(&gap{reason: reason}) }
 
-// BlockedBy marks the check as not run because of an exchange that an earlier check has faulted.
+// BlockedBy marks the check as not run because of an exchange that another check finds fault with.
 func (j *Judge) BlockedBy(cause *Exchange) { j.addGap(&gap{cause: cause}) }
 
 // Absent replaces the check's usual message for having nothing to judge.
@@ -258,5 +260,6 @@ func Clip(text string) string {
 
 func (j *Judge) evidence() []int {
 	slices.Sort(j.judged)
-	return slices.Compact(j.judged)
+	j.judged = slices.Compact(j.judged)
+	return j.judged
 }

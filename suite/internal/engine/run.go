@@ -40,6 +40,8 @@ type Run struct {
 	duration float64
 	// judged holds the outcomes so far, whether or not the user selected them.
 	judged []reports.Check
+	// gaps holds, by id, why each check that did not run could not.
+	gaps map[string]*gap
 }
 
 // Start drives a protocol's probes against a live target.
@@ -57,20 +59,27 @@ func drive(p *Protocol, s *Session) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Run{Protocol: p, session: s, seen: seen, duration: s.sinceStart()}, nil
+	return &Run{Protocol: p, session: s, seen: seen, duration: s.sinceStart(), gaps: map[string]*gap{}}, nil
 }
 
 // Result judges the check at an index, after every check before it.
 func (r *Run) Result(index int) reports.Check {
-	for len(r.judged) <= index {
-		r.judged = append(r.judged, r.judge(&r.Protocol.Checks[len(r.judged)]))
-	}
+	r.judgeThrough(index)
 	result := r.judged[index]
+	if why := r.gaps[result.ID]; why != nil {
+		result.BlockedBy, result.Message = r.explain(why)
+	}
 	if exclusion := r.session.selection.exclusion(&r.Protocol.Checks[index]); exclusion != "" {
 		result = describe(&r.Protocol.Checks[index], reports.Excluded, exclusion)
 	}
 	r.session.options.Secrets.Check(&result)
 	return result
+}
+
+func (r *Run) judgeThrough(index int) {
+	for len(r.judged) <= index {
+		r.judged = append(r.judged, r.judge(&r.Protocol.Checks[len(r.judged)]))
+	}
 }
 
 func describe(c *Check, status reports.Status, message string) reports.Check {
@@ -138,25 +147,31 @@ func (r *Run) broken(c *Check, j *Judge) reports.Check {
 }
 
 func (r *Run) notRun(c *Check, why *gap) reports.Check {
+	r.gaps[c.ID] = why
+	return describe(c, reports.NotRun, "")
+}
+
+// explain follows a gap to the check that is behind it, if any, and puts it in words.
+func (r *Run) explain(why *gap) (blockedBy, message string) {
 	for why.cause != nil {
+		// The check that faults the exchange may come later.
+		r.judgeThrough(len(r.Protocol.Checks) - 1)
 		cause := why.cause
 		if why = cause.hindrance(); why == nil {
 			why = r.faulter(cause)
 		}
 	}
-	result := describe(c, reports.NotRun, why.reason)
-	if why.blockedBy != "" {
-		result.BlockedBy = why.blockedBy
-		result.Message = "blocked by " + why.blockedBy + ": " + r.outcome(why.blockedBy).Message
+	if why.blockedBy == "" {
+		return "", why.reason
 	}
-	return result
+	return why.blockedBy, "blocked by " + why.blockedBy + ": " + r.outcome(why.blockedBy).Message
 }
 
-// faulter finds the check that found fault with an exchange that no gate stopped.
+// faulter finds the must check that found fault with an exchange that no gate stopped.
 func (r *Run) faulter(x *Exchange) *gap {
 	for i := range r.judged {
-		if slices.ContainsFunc(r.judged[i].Findings, func(f reports.Finding) bool { return f.Exchange == x.ID }) {
-			return &gap{blockedBy: r.judged[i].ID}
+		if c := &r.judged[i]; c.Level == reports.Must && slices.ContainsFunc(c.Findings, func(f reports.Finding) bool { return f.Exchange == x.ID }) {
+			return &gap{blockedBy: c.ID}
 		}
 	}
 	if err := x.JSONError(); err != nil && x.Whole() {

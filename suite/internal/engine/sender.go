@@ -36,6 +36,7 @@ type sender struct {
 	hangsAlone atomic.Bool
 	inFlight   atomic.Int64
 	begun      atomic.Int64
+	served     atomic.Int64
 	answered   atomic.Bool
 	// downCheck is held while the server is asked whether it is up, and guards down.
 	downCheck chan struct{}
@@ -50,10 +51,19 @@ func newSender(ctx context.Context, s *Session) *sender {
 	}
 }
 
+// tries counts the earlier attempts at one request.
+type tries struct {
+	all int
+	// throttled counts its 429s since the server last let any request through, which was the served-th.
+	throttled int
+	served    int64
+}
+
 func (l *sender) send(req *Request) *Exchange {
-	for attempt := 0; ; attempt++ {
+	var tried tries
+	for ; ; tried.all++ {
 		x, crowded := l.attempt(req)
-		if !x.Sent() || !l.again(req, x, attempt, crowded) {
+		if !x.Sent() || !l.again(req, x, &tried, crowded) {
 			if IsGatewayError(x.Status()) && x.Whole() && !req.Unhealthy {
 				l.attribute(l.contextFor(req), x)
 			}
@@ -120,6 +130,9 @@ func (l *sender) exchange(ctx context.Context, req *Request, x *Exchange) {
 	if x.Response != nil {
 		l.answered.Store(true)
 	}
+	if x.Response != nil && x.Status() != http.StatusTooManyRequests {
+		l.served.Add(1)
+	}
 }
 
 // IsGatewayError reports whether a status is what a proxy gives for a server that is not there.
@@ -179,10 +192,15 @@ func (l *sender) serverDown(ctx context.Context) error {
 }
 
 // again decides whether an attempt is to be repeated, and arranges the wait.
-func (l *sender) again(req *Request, x *Exchange, attempt int, crowded bool) bool {
+func (l *sender) again(req *Request, x *Exchange, tried *tries, crowded bool) bool {
 	if x.Status() == http.StatusTooManyRequests {
 		l.oneAtATime.Store(true)
-		err := l.pace.backOff(x.Header("Retry-After"), attempt, req.Cleanup)
+		if served := l.served.Load(); served != tried.served {
+			// Other requests took the allowance, so this one has not had its turn.
+			tried.served, tried.throttled = served, 0
+		}
+		err := l.pace.backOff(x.Header("Retry-After"), tried.throttled, req.Cleanup)
+		tried.throttled++
 		if err != nil {
 			l.session.Stop(fmt.Sprintf("the server's rate limit was exhausted at %s: %v", x.Label(), err))
 		}
@@ -193,9 +211,9 @@ func (l *sender) again(req *Request, x *Exchange, attempt int, crowded bool) boo
 		return true
 	}
 	if x.Status() == http.StatusServiceUnavailable && !req.Unhealthy && x.Header("Retry-After") != "" {
-		return l.pace.awaitRecovery(x.Header("Retry-After"), attempt, req.Cleanup)
+		return l.pace.awaitRecovery(x.Header("Retry-After"), tried.all, req.Cleanup)
 	}
-	return req.Settled != nil && x.Whole() && attempt < settleAttempts && !req.Settled(x) && Sleep(l.ctx, settlePause)
+	return req.Settled != nil && x.Whole() && tried.all < settleAttempts && !req.Settled(x) && Sleep(l.ctx, settlePause)
 }
 
 // overloaded reports whether our own concurrency may be to blame: a server that

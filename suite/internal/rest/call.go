@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcpconform/mcpconform/schemas"
@@ -59,6 +60,12 @@ func (c *call) withBody(contentType, body string) *call {
 
 func (c *call) invalid() *call {
 	c.request.Invalid = true
+	return c
+}
+
+// numbered tells apart the calls of one step.
+func (c *call) numbered(n int) *call {
+	c.request.Subject += " " + strconv.Itoa(n+1)
 	return c
 }
 

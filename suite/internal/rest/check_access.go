@@ -12,7 +12,7 @@ import (
 
 const noAuthentication = "the server asks for no credentials"
 
-var authProbes = probes(probeAuthState, probeAuthInference, probeAuthTools)
+var authProbes = probes(probeModels, probeResources, probeModules, probeAuthState, probeAuthInference, probeAuthTools)
 
 // credentialsAccepted is the first gate, so that a refusal is never blamed on the endpoint refused.
 func credentialsAccepted() engine.Check {
@@ -28,14 +28,16 @@ func credentialsAccepted() engine.Check {
 				return
 			}
 			for _, endpoint := range schemas.Endpoints() {
-				calls := o.validCalls(endpoint)
+				calls := slices.DeleteFunc(slices.Clone(o.calls), func(c *call) bool {
+					return c.endpoint.ID != endpoint.ID || !c.Sent() || c.request.Credentials != engine.UsersCredentials
+				})
 				// One refused item among served ones is that item's own permission.
-				if slices.ContainsFunc(calls, func(c *call) bool { return !c.Denied() }) {
-					j.On(calls[0].Exchange)
+				if i := slices.IndexFunc(calls, func(c *call) bool { return !c.Denied() && !c.request.Invalid }); i >= 0 {
+					j.On(calls[i].Exchange)
 					continue
 				}
 				for _, c := range calls {
-					if c.hasStatus(http.StatusUnauthorized) || endpoint.Method == http.MethodGet {
+					if c.hasStatus(http.StatusUnauthorized) || c.Refused() && c.Denied() && endpoint.Method == http.MethodGet {
 						j.On(c.Exchange).ExpectStatus().To(Not(BeElementOf(http.StatusUnauthorized, http.StatusForbidden)), "the credentials to be accepted, as they are elsewhere")
 					}
 				}

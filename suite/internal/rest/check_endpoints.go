@@ -155,10 +155,6 @@ func unknownChecks() []engine.Check {
 		})
 		pair[0].ID, pair[1].ID = "unknown", "unknown-404"
 		pair[0].Absent, pair[1].Absent = cover.absent, cover.absent
-		if cover.probe != nil {
-			// An endpoint that fails everything says nothing by failing this.
-			pair[1].After = []string{endpoint.ID + ".answers"}
-		}
 		return pair
 	})
 }
@@ -210,16 +206,7 @@ func clientMistake(id, what, profile, absent, step string, p *engine.Probe) engi
 		Reason:      "The standard names no status for it, but a 2xx hides the client's mistake and a 5xx blames the server and invites a retry.",
 		Judge: with(func(j *engine.Judge, o *observations) {
 			o.excuseUnasked(j, p)
-			eachOnBasis(j, o.mistakes[step], func(a *engine.Answer, _ *call) { a.ExpectStatus().To(beClientError(), "a 4xx") })
+			each(j, o.mistakes[step], func(a *engine.Answer, _ *call) { a.ExpectStatus().To(beClientError(), "a 4xx") })
 		}),
-	}
-}
-
-// eachOnBasis is each for the calls whose plainer version was sound.
-func eachOnBasis(j *engine.Judge, calls []*call, body func(*engine.Answer, *call)) {
-	for _, c := range calls {
-		if c.basis == nil || usable(j, c.basis) {
-			each(j, []*call{c}, body)
-		}
 	}
 }

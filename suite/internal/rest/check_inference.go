@@ -48,7 +48,7 @@ func inferences(kind schemas.Kind, purposes []string, body func(*engine.Answer, 
 func eachInference(j *engine.Judge, o *observations, kind schemas.Kind, purposes []string, body func(*inference)) {
 	o.excuseUnasked(j, kindProbes[kind])
 	for _, i := range o.inferences {
-		if i.kind == kind && slices.Contains(purposes, i.purpose) && (i.basis == nil || usable(j, i.basis)) && usable(j, i.call) {
+		if i.kind == kind && slices.Contains(purposes, i.purpose) && usable(j, i.call) {
 			body(i)
 		}
 	}
@@ -81,9 +81,9 @@ func inferenceAnswerChecks() []engine.Check {
 				}
 			}),
 		}, engine.Check{
-			ID:          "inference.text.temperature-bounds",
-			Requirement: "A text model accepts a `temperature` of 0 and of 1.",
-			Reason:      "The standard gives the range as 0.0 to 1.0. Zero is often mistaken for a missing value.",
+			ID:          "inference.text.bounds",
+			Requirement: "A text model accepts a `temperature` of 0 and of 1, and a `top_p` of 1.",
+			Reason:      "The standard gives the range of temperature as 0.0 to 1.0, and zero is often mistaken for a missing value. A `top_p` of 1 is how clients turn it off.",
 			Judge:       accepted(schemas.Text, stepBounds),
 		}, engine.Check{
 			ID:          "inference.text.unicode",
@@ -153,7 +153,7 @@ func servedBy(route string) func(*engine.Judge) {
 			}
 		}
 		for _, r := range o.sideEffects {
-			if r.post.OK() {
+			if r.post.OK() && r.post.Text("modelId") != "" {
 				judge(r.post, r.post.id)
 			}
 		}

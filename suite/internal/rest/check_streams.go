@@ -142,10 +142,10 @@ func streamChecks() []engine.Check {
 		Reason:      "Once 200 is sent, the status can no longer tell the client.",
 		Judge: with(func(j *engine.Judge, o *observations) {
 			o.excuseUnasked(j, probeText)
-			eachOnBasis(j, slices.DeleteFunc(slices.Clone(o.mistakes[stepBadStream]), func(c *call) bool {
+			each(j, slices.DeleteFunc(slices.Clone(o.mistakes[stepBadStream]), func(c *call) bool {
 				// The same fault without a stream is another check's finding.
 				return slices.ContainsFunc(o.mistakes[stepNoPrompt], func(plain *call) bool {
-					return !plain.rejected() && plain.Status() == c.Status()
+					return plain.Whole() && !plain.rejected() && !plain.Refused() && plain.Status() == c.Status()
 				})
 			}), func(a *engine.Answer, _ *call) { a.ExpectStatus().To(beClientError(), "a 4xx") })
 		}),

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -40,11 +39,10 @@ func isJSONType(mediaType string) bool {
 
 // owesJSON is every success but a stream or a raw transcript.
 func owesJSON(x *engine.Exchange) bool {
-	step, _, _ := strings.Cut(x.Step, " ")
 	switch {
 	case !x.OK() && !isUnhealthy(x):
 		return false
-	case x.Probe == probeTranscripts.Name, x.Invalid && x.Inference, step == stepStream:
+	case x.Probe == probeTranscripts.Name, x.Probe == probeStream.Name, x.Invalid && x.Inference:
 		return isJSONType(x.MediaType())
 	case x.Invalid:
 		// That it succeeded at all is the finding.
@@ -100,7 +98,7 @@ func hasEnvelope(a *engine.Answer) {
 
 var stackFrame = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{
-		`\bat [^"\n]{0,200}\.(?:[cm]?js|ts|java|kt|scala|rs):\d+`, // JavaScript, the JVM and Rust
+		`(?:\b|\\[nt])at [^"\n]{0,200}\.(?:[cm]?js|ts|java|kt|scala|rs):\d+`, // JavaScript, the JVM and Rust
 		`\bat [^"\n]{1,200}\(node:[\w/]+:\d+`,
 		`Traceback \(most recent call last\)|File \\?"[^"]+", line \d+`,
 		`goroutine \d+ \[|\.go:\d+ \+0x`,
@@ -120,7 +118,7 @@ func wireChecks() []engine.Check {
 		Judge: with(func(j *engine.Judge, o *observations) {
 			for _, c := range o.calls {
 				// An endpoint that cannot answer a valid request has had its finding.
-				alreadyFound := slices.ContainsFunc(o.validCalls(c.endpoint), func(valid *call) bool { return valid.Trouble != nil })
+				alreadyFound := c.basis != nil && c.basis.Trouble != nil
 				if c.request.Invalid && c.Sent() && !alreadyFound && (c.Trouble == nil || c.Trouble.Kind != reports.Unjudgeable) {
 					j.On(c.Exchange).Complete()
 				}

@@ -45,6 +45,7 @@ func drive(s *engine.Session) (any, error) {
 	d.switchModules()
 	d.probeAccess()
 	d.readAgain()
+	d.traceCommonCauses()
 	return d.observations, nil
 }
 

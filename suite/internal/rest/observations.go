@@ -1,6 +1,9 @@
 package rest
 
 import (
+	"net/http"
+	"slices"
+
 	"github.com/mcpconform/mcpconform/schemas"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
@@ -56,10 +59,34 @@ func (o *observations) mistaken(calls ...*call) {
 	}
 }
 
+// traceCommonCauses gives a basis to each invalid call that failed just as every valid one to its endpoint did.
+func (o *observations) traceCommonCauses() {
+	for _, c := range o.calls {
+		if !c.request.Invalid || c.basis != nil || c.Trouble == nil && c.Status() < http.StatusInternalServerError {
+			continue
+		}
+		valid := o.validCalls(c.endpoint)
+		if len(valid) > 0 && !slices.ContainsFunc(valid, func(v *call) bool { return v.OK() && v.Whole() }) {
+			c.basis = valid[0]
+		}
+	}
+}
+
+// validCalls is the valid requests to an endpoint that were sent, or that a dry run would send.
+func (o *observations) validCalls(endpoint schemas.Endpoint) []*call {
+	calls := slices.Clone(o.expected[endpoint.ID])
+	for _, i := range o.inferences {
+		if i.endpoint.ID == endpoint.ID && i.purpose == stepPlain {
+			calls = append(calls, i.call)
+		}
+	}
+	return slices.DeleteFunc(calls, func(c *call) bool { return !c.Sent() && !c.OK() })
+}
+
 // each judges the usable ones among the calls.
 func each(j *engine.Judge, calls []*call, body func(*engine.Answer, *call)) {
 	for _, c := range calls {
-		if c != nil && j.Usable(c.Exchange) {
+		if usable(j, c) {
 			body(j.On(c.Exchange), c)
 		}
 	}
@@ -67,7 +94,7 @@ func each(j *engine.Judge, calls []*call, body func(*engine.Answer, *call)) {
 
 func usable(j *engine.Judge, calls ...*call) bool {
 	for _, c := range calls {
-		if c == nil || !j.Usable(c.Exchange) {
+		if c == nil || c.basis != nil && !j.Usable(c.basis.Exchange) || !j.Usable(c.Exchange) {
 			return false
 		}
 	}

@@ -50,16 +50,6 @@ func (d *driver) sampleOf(endpoint schemas.Endpoint) *call {
 	return candidates[i]
 }
 
-func (o *observations) validCalls(endpoint schemas.Endpoint) []*call {
-	calls := slices.Clone(o.expected[endpoint.ID])
-	for _, i := range o.inferences {
-		if i.endpoint.ID == endpoint.ID && i.purpose == stepPlain {
-			calls = append(calls, i.call)
-		}
-	}
-	return slices.DeleteFunc(calls, func(c *call) bool { return !c.Sent() && !c.OK() })
-}
-
 func (d *driver) probeGuards(samples ...*call) {
 	guards := make([]guard, len(samples))
 	var anonymous, wrong []*call

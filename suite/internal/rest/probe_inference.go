@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strconv"
 
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/schemas"
@@ -21,7 +20,7 @@ const (
 	// The valid requests. stepPlain is the simplest one of each kind.
 	stepPlain      = "plain"
 	stepParameters = "parameters"
-	stepBounds     = "temperature-bounds"
+	stepBounds     = "bounds"
 	stepUnicode    = "unicode"
 	stepStream     = "stream"
 	stepText       = "text"
@@ -137,28 +136,24 @@ func (d *driver) addText(b *batch, leads bool) {
 		}
 		if leads || route == named {
 			b.ask(schemas.Text, asStream(request(probeStream, stepStream, object{"prompt": "Write a short story", "stream": true})))
+			b.ask(schemas.Text, request(probeTextOptions, stepParameters, object{"temperature": 0.7, "top_p": 0.9, "stream": false}))
 		}
 		if !leads {
 			continue
 		}
-		b.ask(schemas.Text, request(probeTextOptions, stepParameters, object{"temperature": 0.7, "top_p": 0.9, "stream": false}))
 		b.err(b.to(route, probeBadText, stepMalformed).withBody("application/json", malformedJSON).after(plain))
 		b.err(request(probeBadText, stepNoPrompt, object{"prompt": nil}))
 		if route == active {
 			continue
 		}
 		b.ask(schemas.Text, request(probeTextOptions, stepUnicode, object{"prompt": "Grüße! ¿Qué tal? こんにちは 👋"}))
-		for _, temperature := range []int{0, 1} {
-			c := request(probeTextOptions, stepBounds, object{"temperature": temperature})
-			c.request.Subject += " " + strconv.Itoa(temperature)
-			b.ask(schemas.Text, c)
+		for i, bounds := range []object{{"temperature": 0}, {"temperature": 1, "top_p": 1}} {
+			b.ask(schemas.Text, request(probeTextOptions, stepBounds, bounds).numbered(i))
 		}
 		b.err(request(probeBadText, stepMistyped, object{"prompt": 42}))
 		b.err(asStream(request(probeBadText, stepBadStream, object{"prompt": nil, "stream": true})))
 		for i, wrong := range []object{{"temperature": 1.5}, {"temperature": -0.5}, {"top_p": 1.5}, {"max_tokens": -5}} {
-			c := request(probeBadText, stepOutOfRange, wrong)
-			c.request.Subject += " " + strconv.Itoa(i)
-			b.err(c)
+			b.err(request(probeBadText, stepOutOfRange, wrong).numbered(i))
 		}
 	}
 }
@@ -203,8 +198,7 @@ func (d *driver) addImage(b *batch, leads bool) {
 		if n == 0 && leads {
 			samples = plan.Samples
 		}
-		c := b.to(b.routes[n%len(b.routes)], probeImage, stepPlain).withJSON(d.imageBody(size, plan.Steps, samples))
-		c.request.Subject += " " + strconv.Itoa(n)
+		c := b.to(b.routes[n%len(b.routes)], probeImage, stepPlain).withJSON(d.imageBody(size, plan.Steps, samples)).numbered(n)
 		i := b.ask(schemas.Image, c)
 		i.size, i.samples, plain = size, samples, cmp.Or(plain, c)
 	}

@@ -42,13 +42,19 @@ func (d *driver) tourModels() {
 	subjects := d.chooseModels()
 	doubted := d.beginSwitching()
 	for _, s := range subjects {
-		d.infer(s, d.makeActive(s.id))
+		obstacle := d.makeActive(s.id)
+		d.infer(s, obstacle)
+		// Only a model of the same kind could be served by the active one unnoticed.
+		twin := slices.IndexFunc(subjects, func(other *subject) bool { return other != s && other.kinds[0] == s.kinds[0] })
+		if twin >= 0 && obstacle == nil && d.model.canSwitch && len(d.sideEffects) == 0 {
+			d.inferInactive(subjects[twin], "another active")
+		}
 	}
 	d.inferUnknown()
 	if !d.model.canSwitch {
 		return
 	}
-	d.activateTheRest(subjects)
+	d.activateTheRest()
 	d.resolve(doubted)
 	if !slices.ContainsFunc(d.activations, func(a *activation) bool { return a.post.OK() }) && doubted == nil {
 		if len(d.activations) > 0 {
@@ -56,7 +62,7 @@ func (d *driver) tourModels() {
 		}
 		return
 	}
-	if i := slices.IndexFunc(subjects, func(s *subject) bool { return s.id != d.model.current }); i >= 0 {
+	if i := slices.IndexFunc(subjects, func(s *subject) bool { return s.id != d.model.current }); i >= 0 && len(d.sideEffects) == 0 {
 		d.inferInactive(subjects[i], "another active")
 	}
 	d.refuseActivations()
@@ -175,10 +181,9 @@ func (d *driver) keepActivation(a *activation) (obstacle *engine.Exchange) {
 }
 
 // activateTheRest covers the listed models that inference did not.
-func (d *driver) activateTheRest(subjects []*subject) {
+func (d *driver) activateTheRest() {
 	for i, it := range d.capped(&d.models, probeActivateAll) {
-		done := func(id string) bool { return id == it.id }
-		if done(d.model.original) || slices.ContainsFunc(subjects, func(s *subject) bool { return done(s.id) }) {
+		if it.id == d.model.original || slices.ContainsFunc(d.activations, func(a *activation) bool { return a.post.id == it.id }) {
 			continue
 		}
 		p := probeActivateAll

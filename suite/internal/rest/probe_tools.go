@@ -47,9 +47,8 @@ func (d *driver) callTools() {
 	if d.calculation != nil {
 		bodies = append(bodies, `{}`, `{"expression":"2 + * )"}`)
 	}
-	for _, body := range bodies {
-		c := to("tools.call", called[0].id, probeBadTool, stepBadInput).withBody("application/json", body).invalid().after(called[0])
-		c.request.Subject += " " + body
+	for i, body := range bodies {
+		c := to("tools.call", called[0].id, probeBadTool, stepBadInput).withBody("application/json", body).invalid().after(called[0]).numbered(i)
 		d.mistaken(d.send(c))
 	}
 }

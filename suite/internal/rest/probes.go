@@ -45,7 +45,7 @@ var (
 	probeBadTool = probe("bad-tool", engine.Tools, probeTools)
 
 	// Authentication repeats earlier requests, so it has a probe for each effect.
-	probeAuthRead      = probe("auth", engine.Read, probeModels, probeResources, probeModules)
+	probeAuthRead      = probe("auth", engine.Read)
 	probeAuthState     = probe("auth-state", engine.State, probeDeactivate, probeSwitch)
 	probeAuthInference = probe("auth-inference", engine.Inference, probeText)
 	probeAuthTools     = probe("auth-tools", engine.Tools, probeTools)

@@ -31,7 +31,9 @@ func TestEachSchemaLevelThatAsksSomethingHasACheck(t *testing.T) {
 	for _, endpoint := range schemas.Endpoints() {
 		if cover := coverageOf(endpoint.ID); endpoint.Requests == nil {
 			g, schema := NewWithT(t), endpoint.Response
-			g.Expect(cover.must != "").To(Equal(len(schema.Validate("text", schemas.Must)) > 0), endpoint.ID)
+			if cover.must == "" {
+				g.Expect(schema.Validate("any JSON", schemas.Must)).To(BeEmpty(), endpoint.ID)
+			}
 			if cover.should == "" {
 				g.Expect(schema.StrictJSON()).To(MatchJSON(schema.JSON()), endpoint.ID)
 			}

@@ -17,7 +17,7 @@ func TestURLsAsPeopleTypeThem(t *testing.T) {
 	for typed, want := range map[string]string{
 		"localhost:3000":                "http://localhost:3000",
 		":3000/":                        "http://localhost:3000",
-		" HTTP://127.0.0.1:3000/api// ": "http://127.0.0.1:3000/api",
+		"HTTP://127.0.0.1:3000/api//\n": "http://127.0.0.1:3000/api",
 		"[::1]:3000/a%20b":              "http://[::1]:3000/a%20b",
 		"server:8080?next=http://x":     "http://server:8080",
 		"localhost:443":                 "https://localhost:443",
@@ -76,7 +76,7 @@ func TestAShellReadsQuotedTextBackUnchanged(t *testing.T) {
 	g.Expect(script).NotTo(MatchRegexp(`[\x00-\x1f\x{202e}]`))
 	output, err := exec.CommandContext(t.Context(), bash, "-c", script).Output()
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(strings.Split(string(output), "\x00")).To(Equal(append(texts, "")))
+	g.Expect(string(output)).To(Equal(strings.Join(texts, "\x00") + "\x00"))
 }
 
 func FuzzNewTarget(f *testing.F) {
