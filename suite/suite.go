@@ -120,7 +120,7 @@ func Digest(name reports.Protocol) string {
 }
 
 // SampleAudio is the WAV file that speech models are sent.
-func SampleAudio() []byte { return media.SampleWAV() }
+func SampleAudio() []byte { return slices.Clone(media.SampleWAV()) }
 
 // version is set by the linker in a release.
 var version string

@@ -119,7 +119,7 @@ func (o *checkOptions) run(cmd *cobra.Command, args []string) error {
 	if err := o.prepare(cmd); err != nil {
 		return err
 	}
-	o.config.Progress = func(sent int, doing string) { o.progress(sent, 0, doing) }
+	o.config.Progress = o.progress
 	report, err := suite.RunSpecs(cmd.Context(), o.config)
 	if err != nil {
 		o.endProgress()

@@ -74,7 +74,7 @@ func (o *outputOptions) prepareBaseline() (err error) {
 }
 
 // progress may be called from any goroutine.
-func (o *outputOptions) progress(sent, _ int, doing string) { o.meter.Update(sent, doing) }
+func (o *outputOptions) progress(sent int, doing string) { o.meter.Update(sent, doing) }
 
 // endProgress clears the way for an error message.
 func (o *outputOptions) endProgress() { o.meter.End() }

@@ -30,7 +30,7 @@ func runOutput(status reports.Status, args ...string) *outputRun {
 			return err
 		}
 		run.probed = true
-		o.progress(0, 1, "probe")
+		o.progress(1, "probe")
 		return o.finish(&reports.Report{FormatVersion: reports.FormatVersion, Protocol: reports.Control, Checks: []reports.Check{
 			{ID: "models.list", Level: reports.Must, Status: status, Profile: "core"},
 		}})

@@ -4,10 +4,12 @@ package media
 import (
 	"encoding/binary"
 	"math"
+	"sync"
 )
 
 // SampleWAV is the suite's own audio: one second of a hummed vowel, as 16 kHz mono PCM.
-func SampleWAV() []byte {
+// It is shared: do not write to it.
+var SampleWAV = sync.OnceValue(func() []byte {
 	const (
 		rate       = 16000
 		sampleSize = 2
@@ -27,4 +29,4 @@ func SampleWAV() []byte {
 		wav = le.AppendUint16(wav, uint16(int16(6000*voice*math.Sin(math.Pi*t)))) // PCM is two's complement.
 	}
 	return wav
-}
+})

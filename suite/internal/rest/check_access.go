@@ -22,8 +22,10 @@ func credentialsAccepted() engine.Check {
 		Reason:      "The standard wants authentication consistent across endpoints. A 403 on a POST may be a read-only token, so its checks are not run instead.",
 		Judge: with(func(j *engine.Judge, o *observations) {
 			if !slices.ContainsFunc(o.guards, func(g guard) bool { return g.anonymous.Denied() && g.given.OK() }) {
-				if slices.ContainsFunc(o.calls, func(c *call) bool { return c.Denied() && c.Refused() }) {
-					j.Cannot("no endpoint was seen to accept credentials; give valid ones with --token or --header")
+				for _, endpoint := range schemas.Endpoints() {
+					if slices.ContainsFunc(o.validCalls(endpoint), func(c *call) bool { return c.Denied() }) {
+						j.Cannot("no endpoint was seen to accept credentials; give valid ones with --token or --header")
+					}
 				}
 				return
 			}
