@@ -31,7 +31,9 @@ var rows = []row{
 	{"image", (*bench).measureImage},
 	{"check", (*bench).measureCheck},
 	{"latency", (*bench).measureLatency},
+	{"cli", (*bench).measureCLI},
 	{"http", (*bench).measureHTTP},
+	{"go", (*bench).measureGo},
 	{"packages", (*bench).measurePackages},
 }
 
