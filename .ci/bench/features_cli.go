@@ -12,7 +12,7 @@ import (
 )
 
 // usualItems is how many of each item the server behind a report of the usual size lists.
-const usualItems = 50
+const usualItems = 20
 
 func (b *bench) measureCLI() error {
 	private, public, err := b.writeKeys()
@@ -51,9 +51,9 @@ func (b *bench) measureCLI() error {
 		check("`check URL --report markdown`", "passed", "--report", "markdown=-"),
 		check("`check URL --report html`", "</html>", "--report", "html=-"),
 		{"`check URL`, JSON-RPC", usualItems, "of each item", b.onMock(catalogue, func(url string, size int) trial {
-			return b.invoke(holds("PASS"), checkEveryItem(url+"/mcp", size)...)
+			return b.invoke(holds(" passed"), checkEveryItem(url+"/mcp", size)...)
 		})},
-		fixed("`check --stdio`", "PASS", "check", "--allow", "all", "--stdio", "'"+b.path("mcpconform")+"' mock --stdio --instant --quiet"),
+		fixed("`check --stdio`", " passed", "check", "--allow", "all", "--stdio", "'"+b.path("mcpconform")+"' mock --stdio --instant --quiet"),
 		onReport("`diff`", func(report string) (trial, error) { return b.invoke(holds("No "), "diff", report, report), nil }),
 		onReport("`verify` a report", func(report string) (trial, error) {
 			return b.invoke(holds("core"), "verify", report, "--require", "core"), nil

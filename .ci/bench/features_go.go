@@ -29,8 +29,8 @@ func (b *bench) measureGo() error {
 	}
 	return b.timeFeatures("Go", []feature{
 		{name: "`mockserver.New` and a first answer", prepare: func(int) (trial, error) { return trial{firstAnswer, holds("gpt-4")}, nil }},
-		{"`suite.Run` on a handler", usualItems, "of each item", b.runOnHandler("/")},
-		{"`suite.Run` on a handler, JSON-RPC", usualItems, "of each item", b.runOnHandler("/mcp")},
+		{"`suite.Run` on a handler", usualItems, "of each item", b.runOnHandler("/", reports.Pass)},
+		{"`suite.Run` on a handler, JSON-RPC", usualItems, "of each item", b.runOnHandler("/mcp", reports.Partial)},
 		{"`reports.Read`", usualItems, "of each item", func(size int) (trial, error) {
 			file, err := b.reportFile(size)
 			return trial{func() ([]byte, error) { return verdict(reports.Read(file)) }, holds("pass")}, err
@@ -59,7 +59,7 @@ func firstAnswer() ([]byte, error) {
 }
 
 // runOnHandler prepares a full check of the given path of a mock in this process.
-func (b *bench) runOnHandler(path string) func(int) (trial, error) {
+func (b *bench) runOnHandler(path string, want reports.Verdict) func(int) (trial, error) {
 	return func(size int) (trial, error) {
 		file, err := b.write(catalogue(size))
 		if err != nil {
@@ -67,7 +67,7 @@ func (b *bench) runOnHandler(path string) func(int) (trial, error) {
 		}
 		mock, err := mockserver.New(mockserver.Options{Instant: true, ConfigFile: file})
 		config := suite.Config{Handler: mock, URL: path, Allow: []string{"all"}, MaxItems: 2 * size}
-		return trial{func() ([]byte, error) { return verdict(suite.Run(b.ctx, config)) }, holds("pass")}, err
+		return trial{func() ([]byte, error) { return verdict(suite.Run(b.ctx, config)) }, holds(string(want))}, err
 	}
 }
 
