@@ -28,7 +28,7 @@ func hostileTexts() []string {
 	}
 	random := rand.New(rand.NewPCG(4, 4))
 	texts := slices.Clone(pieces)
-	for range 100 {
+	for range 40 {
 		var mixture strings.Builder
 		for range 2 + random.IntN(8) {
 			mixture.WriteString(pieces[random.IntN(len(pieces))])

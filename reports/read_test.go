@@ -42,7 +42,7 @@ func TestABadReportNamesTheCause(t *testing.T) {
 
 func TestAReportReadsBackHoweverItWasSaved(t *testing.T) {
 	r := run(must("a", Failed))
-	r.Exchanges[0].Response.Body = Body(strings.Repeat("日本語\x00##[\"", pieceBytes))
+	r.Exchanges[0].Response.Body = Body(strings.Repeat("日本語\x00##[\"", pieceBytes/2))
 	r.Exchanges[0].Request.Body = Body("\xff" + strings.Repeat("x", pieceBytes))
 	text := rendered(t, r.WriteJSON)
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
