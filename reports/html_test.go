@@ -65,8 +65,8 @@ func TestMatrixPlacesASharedCheckWhereItBroke(t *testing.T) {
 func TestLongTextIsClippedInAllButJSON(t *testing.T) {
 	r := everyText(strings.Repeat("é", 500_000))
 	for name, write := range renderers(r) {
-		if size := len(rendered(t, write)); name != "json" {
-			NewWithT(t).Expect(size).To(BeNumerically("<", 500_000), name)
+		if name != "json" {
+			NewWithT(t).Expect(len(rendered(t, write))).To(BeNumerically("<", 500_000), name)
 		}
 	}
 }
