@@ -64,6 +64,7 @@ func document(revision Revision, root string) []byte {
 		panic(err) // The file is embedded and under test.
 	}
 	narrow(whole, revision)
+	whole["description"] = "What a server sends in revision " + string(revision) + ". " + whole["description"].(string)
 	whole["allOf"] = []any{map[string]any{"$ref": "#/definitions/" + root}}
 	encoded, _ := json.Marshal(whole) //nolint:errchkjson // Decoded JSON always encodes.
 	return encoded
