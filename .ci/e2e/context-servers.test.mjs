@@ -129,7 +129,7 @@ test("go-sdk's everything-server", async (t) => {
 
   const tools = { test_audio_content: {}, test_multiple_content_types: {}, test_tool_with_logging: {}, test_tool_with_progress: {} };
   const common = { tools, passed: ["tools.call", "tools.progress", "resources.read", "prompts.get", "completion.result"] };
-  const prompts = ["prompts.available", "prompts.missing-argument"];
+  const prompts = ["prompts.available"];
   const listen = (t, ...args) => serve(t, (port) => spawn(server, ["-http", `127.0.0.1:${port}`, ...args], { stdio: "ignore" }));
 
   await t.test("over stdio", (t) =>
@@ -144,7 +144,7 @@ test("go-sdk's everything-server", async (t) => {
     expectFindings(t, await listen(t), {
       ...common,
       offers: ["2026-07-28", ...overHTTP],
-      failed: ["messages.input-required", "messages.unknown-method", "http.origin", "headers.encoded-name"],
+      failed: ["messages.input-required", "messages.unknown-method", "http.origin"],
       warned: prompts,
     }),
   );
