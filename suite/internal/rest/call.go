@@ -97,6 +97,7 @@ func (d *driver) send(calls ...*call) *call {
 		if c.OK() && c.id != "" {
 			d.spellings[c.id] = c.spelling
 		}
+		d.model.touched = d.model.touched || c.request.Inference && c.Sent()
 		if c.request.Probe != probeRestore {
 			d.calls = append(d.calls, c)
 		}
@@ -106,6 +107,8 @@ func (d *driver) send(calls ...*call) *call {
 	}
 	return calls[0]
 }
+
+func (d *driver) sendAlone(c *call) { d.send(c) }
 
 // reach sends a call with its id in each legal spelling until one is recognised.
 // When none is, the first attempt is the one that counts.

@@ -30,7 +30,7 @@ func everywhere(keep func(*engine.Exchange) bool, body func(*engine.Answer)) fun
 
 // isEvidence leaves out the clean-up, which only repeats requests that have been judged.
 func (o *observations) isEvidence(x *engine.Exchange) bool {
-	return x.Probe != probeRestore.Name && !o.foreign[x]
+	return x.Probe != probeRestore.Name && !o.setAside[x]
 }
 
 func isJSONType(mediaType string) bool {

@@ -92,7 +92,7 @@ func (d *driver) isServing(module *item) bool {
 	for _, endpoint := range endpoints {
 		if path, _ := endpoint.(string); strings.HasPrefix(path, "/") && slices.Contains(spellings(path), path) && !strings.Contains(path, ":") {
 			c := astray(http.MethodGet, path, probeSwitch, "is "+engine.Clip(module.id)+" served")
-			d.foreign[d.reach(c).Exchange] = true
+			d.setAside[d.reach(c).Exchange] = true
 			return c.OK()
 		}
 	}

@@ -20,8 +20,8 @@ type observations struct {
 	unknown map[string]*call
 	// mistakes holds the requests that are wrong on purpose, by their step.
 	mistakes map[string][]*call
-	// foreign holds answers that may not be the server's own, or not the standard's business.
-	foreign map[*engine.Exchange]bool
+	// setAside holds answers that are no evidence: not the server's own, not the standard's business, or disturbed by another probe.
+	setAside map[*engine.Exchange]bool
 
 	models, tools, resources, modules listing
 	// resting is the active model as both endpoints showed it before anything was changed.
@@ -43,7 +43,7 @@ func newObservations() *observations {
 	return &observations{
 		expected: map[string][]*call{}, first: map[string]*call{}, last: map[string]*call{},
 		unknown: map[string]*call{}, mistakes: map[string][]*call{},
-		foreign: map[*engine.Exchange]bool{}, excludedKinds: map[schemas.Kind]bool{},
+		setAside: map[*engine.Exchange]bool{}, excludedKinds: map[schemas.Kind]bool{},
 	}
 }
 

@@ -70,9 +70,9 @@ func (d *driver) readBarePath() *engine.Exchange {
 	slashed, bare := root.Exchange, d.Send(request)
 	if bare.OK() {
 		root.Exchange, root.request, root.endpoint.Path = bare, request, request.Path
-		d.foreign[slashed] = true
+		d.setAside[slashed] = true
 	} else {
-		d.foreign[bare] = true
+		d.setAside[bare] = true
 	}
 	if strings.HasSuffix(target.Path, "/") && slashed.Status() != http.StatusNotFound {
 		return slashed
@@ -102,7 +102,7 @@ func (d *driver) triage(reads []*call, typed *engine.Exchange) error {
 		return fmt.Errorf("no server is ready at %s: every read gets %d; if it is starting, add --wait", target, sample.Status())
 	case all(core, func(c *call) bool { return c.Status()/100 == 3 && c.Trouble != nil }):
 		return errors.New(sample.Trouble.Message)
-	case all(core, func(c *call) bool { return c.Denied() }):
+	case all(core, func(c *call) bool { return c.Denied() }) && !speaksJSONRPC(typed):
 		if d.Plan.Credentials {
 			return fmt.Errorf("%s refuses the credentials given: every read gets %d", target, sample.Status())
 		}
@@ -127,6 +127,6 @@ func (d *driver) triage(reads []*call, typed *engine.Exchange) error {
 
 // speaksJSONRPC reports whether a GET was answered as a Streamable HTTP endpoint answers one.
 func speaksJSONRPC(x *engine.Exchange) bool {
-	return x.Text("jsonrpc") != "" || x.MediaType() == "text/event-stream" ||
+	return x.Text("jsonrpc") != "" || x.MediaType() == eventStream || !isEnvelope(x.Value()) &&
 		slices.Contains([]int{http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusNotAcceptable}, x.Status())
 }

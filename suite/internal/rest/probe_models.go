@@ -41,14 +41,12 @@ type deactivation struct {
 func (d *driver) tourModels() {
 	subjects := d.chooseModels()
 	doubted := d.beginSwitching()
-	for _, s := range subjects {
-		obstacle := d.makeActive(s.id)
-		d.infer(s, obstacle)
-		// Only a model of the same kind could be served by the active one unnoticed.
-		twin := slices.IndexFunc(subjects, func(other *subject) bool { return other != s && other.kinds[0] == s.kinds[0] })
-		if twin >= 0 && obstacle == nil && d.model.canSwitch && len(d.sideEffects) == 0 {
-			d.inferInactive(subjects[twin], "another active")
+	for n, s := range subjects {
+		var twin *subject
+		if i := slices.IndexFunc(subjects[:n], func(earlier *subject) bool { return earlier.kinds[0] == s.kinds[0] }); i >= 0 && len(d.sideEffects) == 0 {
+			twin = subjects[i]
 		}
+		d.infer(s, twin)
 	}
 	d.inferUnknown()
 	if !d.model.canSwitch {
@@ -63,7 +61,7 @@ func (d *driver) tourModels() {
 		return
 	}
 	if i := slices.IndexFunc(subjects, func(s *subject) bool { return s.id != d.model.current }); i >= 0 && len(d.sideEffects) == 0 {
-		d.inferInactive(subjects[i], "another active")
+		d.inferInactive(subjects[i], "another active", d.sendAlone)
 	}
 	d.refuseActivations()
 	d.deactivate(subjects)
@@ -257,7 +255,7 @@ func (d *driver) deactivate(subjects []*subject) {
 		d.mistaken(d.send(d.plainInference(subjects, "inference.active", "", probeNoneActive, stepNoneActive)))
 		step.again = d.send(to("models.deactivate", "", probeDeactivate, "again").invalid())
 		if i := slices.IndexFunc(subjects, func(s *subject) bool { return s.id == home }); len(subjects) > 0 {
-			d.inferInactive(subjects[max(i, 0)], "none active")
+			d.inferInactive(subjects[max(i, 0)], "none active", d.sendAlone)
 		}
 	case step.after.says(step.model), len(step.after.shown()) == 0:
 		culprit := step.after.status

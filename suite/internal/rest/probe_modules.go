@@ -8,8 +8,9 @@ import (
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
 
-// largeListing is the size of module list past which only one module is switched: each switch reads it twice.
-const largeListing = 256 << 10
+// listBudget is how many bytes of the module list are read again after switches.
+// Reading all of a long list for each of its modules would be quadratic.
+const listBudget = 4 << 20
 
 // moduleSwitch is one module switched away from its state and back.
 type moduleSwitch struct {
@@ -19,7 +20,7 @@ type moduleSwitch struct {
 	repeats []*call
 }
 
-// switched is one switch and the list that followed it.
+// switched is one switch and the list that followed it, if that was read.
 type switched struct {
 	post, list *call
 	// listed is the module in that list, or nil when it is left out.
@@ -31,14 +32,9 @@ func (d *driver) switchModules() {
 		return
 	}
 	d.module.original, d.module.dirty = map[string]moduleState{}, map[string]bool{}
-	modules := d.capped(&d.modules, probeSwitch)
-	if len(d.modules.call.Body()) > largeListing && len(modules) > 1 {
-		d.Note("The list of modules is so long that only the first one was switched.")
-		modules = modules[:1]
-	}
 	var unsure []string
 	var declined []*call
-	for _, it := range modules {
+	for _, it := range d.capped(&d.modules, probeSwitch) {
 		was := d.originalState(it)
 		if !was.shown() || !was.understood && isFailure(was.word) {
 			unsure = append(unsure, it.id)
@@ -129,6 +125,11 @@ func (d *driver) switchModule(it *item, was moduleState) (declined *call) {
 }
 
 func (d *driver) listAfter(post *call, on bool) switched {
+	d.expect(post)
+	if affordable := max(1, listBudget/(2*len(d.modules.call.Body()))); len(d.switches) >= affordable {
+		d.Note("The list of modules is so long that it was read again for only the first " + engine.Count(affordable, "module") + " switched.")
+		return switched{post: post}
+	}
 	list := to("modules.list", "", probeSwitch, "after "+post.request.Subject)
 	find := func(x *engine.Exchange) *item {
 		listed := newListing(&call{Exchange: x}, "modules", "id", "name")
@@ -140,6 +141,6 @@ func (d *driver) listAfter(post *call, on bool) switched {
 			return it == nil || it.state.understood && it.state.on == on
 		}
 	}
-	d.expect(post, d.send(list))
+	d.expect(d.send(list))
 	return switched{post, list, find(list.Exchange)}
 }

@@ -1,0 +1,152 @@
+package rest
+
+import (
+	"bytes"
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"github.com/mcpconform/mcpconform/schemas"
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	"github.com/mcpconform/mcpconform/suite/internal/media"
+	"github.com/mcpconform/mcpconform/suite/internal/sse"
+)
+
+func (d *driver) text(more object) object {
+	body := object{"prompt": greeting, "max_tokens": d.Plan.MaxTokens}
+	for name, value := range more {
+		if body[name] = value; value == nil {
+			delete(body, name)
+		}
+	}
+	return body
+}
+
+func (d *driver) addText(b *batch, leads bool) {
+	for _, route := range b.routes {
+		plain := b.ask(schemas.Text, b.to(route, probeText, stepPlain).withJSON(d.text(nil))).call
+		request := func(p *engine.Probe, step string, more object) *call {
+			return b.to(route, p, step).withJSON(d.text(more)).after(plain)
+		}
+		if leads || route == named {
+			b.ask(schemas.Text, asStream(request(probeStream, stepStream, object{"prompt": "Write a short story", "stream": true})))
+			b.ask(schemas.Text, request(probeTextOptions, stepParameters, object{"temperature": 0.7, "top_p": 0.9, "stream": false}))
+		}
+		if !leads {
+			continue
+		}
+		b.err(b.to(route, probeBadText, stepMalformed).withBody("application/json", malformedJSON).after(plain))
+		b.err(request(probeBadText, stepNoPrompt, object{"prompt": nil}))
+		if route == active {
+			continue
+		}
+		b.ask(schemas.Text, request(probeTextOptions, stepUnicode, object{"prompt": "Grüße! ¿Qué tal? こんにちは 👋"}))
+		for i, bounds := range []object{{"temperature": 0}, {"temperature": 1, "top_p": 1}} {
+			b.ask(schemas.Text, request(probeTextOptions, stepBounds, bounds).numbered(i))
+		}
+		b.err(request(probeBadText, stepMistyped, object{"prompt": 42}))
+		b.err(asStream(request(probeBadText, stepBadStream, object{"prompt": nil, "stream": true})))
+		for i, wrong := range []object{{"temperature": 1.5}, {"temperature": -0.5}, {"top_p": 1.5}, {"max_tokens": -5}} {
+			b.err(request(probeBadText, stepOutOfRange, wrong).numbered(i))
+		}
+	}
+}
+
+func asStream(c *call) *call {
+	c.request.Enough = reachedDone
+	return c
+}
+
+// reachedDone reports whether a stream has sent [DONE], after which it may stay open.
+// Only the tail is parsed, because this is asked after every read.
+func reachedDone(body []byte) bool {
+	const tailSize = 17 << 10
+	tail := body[max(0, len(body)-tailSize):]
+	if !bytes.Contains(tail, []byte(streamIsDone)) {
+		return false
+	}
+	for event := range sse.Events(tail) {
+		if isDone(event) && !event.Unfinished {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *driver) imageBody(size engine.Size, steps, samples int) object {
+	return object{"prompt": imagePrompt, "width": size.Width, "height": size.Height, "steps": steps, "cfg_scale": 7, "samples": samples}
+}
+
+func (d *driver) addImage(b *batch, leads bool) {
+	plan := d.Plan.Image
+	if len(plan.Sizes) == 0 {
+		return
+	}
+	count := len(b.routes)
+	if leads {
+		count = max(count, len(plan.Sizes))
+	}
+	var plain *call
+	for n := range count {
+		size, samples := plan.Sizes[n%len(plan.Sizes)], 1
+		if n == 0 && leads {
+			samples = plan.Samples
+		}
+		c := b.to(b.routes[n%len(b.routes)], probeImage, stepPlain).withJSON(d.imageBody(size, plan.Steps, samples)).numbered(n)
+		i := b.ask(schemas.Image, c)
+		i.size, i.samples, plain = size, samples, cmp.Or(plain, c)
+	}
+	if leads {
+		negative := engine.Size{Width: -plan.Sizes[0].Width, Height: plan.Sizes[0].Height}
+		b.err(b.to(named, probeBadImage, stepBadImage).withJSON(d.imageBody(negative, plan.Steps, 1)).after(plain))
+	}
+}
+
+func (d *driver) speechForm(model string, fields ...string) []engine.FormField {
+	file := engine.FormField{Name: "file", Value: "sample.wav", Content: d.Plan.Audio, Path: d.Plan.AudioPath}
+	if file.Path == "" {
+		file.Content = media.SampleWAV()
+	} else {
+		file.Value = filepath.Base(file.Path)
+	}
+	form := []engine.FormField{file, {Name: "model", Value: model}}
+	for pair := range slices.Chunk(fields, 2) {
+		form = append(form, engine.FormField{Name: pair[0], Value: pair[1]})
+	}
+	return form
+}
+
+func (c *call) withForm(form []engine.FormField) *call {
+	c.request.Form = form
+	return c
+}
+
+func (d *driver) addSpeech(b *batch, leads bool) {
+	plain := b.ask(schemas.Speech, b.to(named, probeSpeech, stepPlain).
+		withForm(d.speechForm(b.model, "language", "en", "temperature", "0", "response_format", "json"))).call
+	if slices.Contains(b.routes, active) {
+		// The language is optional, so one request goes without.
+		b.ask(schemas.Speech, b.to(active, probeSpeech, stepPlain).withForm(d.speechForm(b.model, "temperature", "0.2", "response_format", "json")))
+	}
+	if !leads {
+		return
+	}
+	for _, format := range []string{stepText, stepSRT} {
+		b.ask(schemas.Speech, b.to(named, probeTranscripts, format).
+			withForm(d.speechForm(b.model, "language", "en", "temperature", "0", "response_format", format)).after(plain))
+	}
+	b.err(b.to(named, probeBadSpeech, stepNoFile).withForm(d.speechForm(b.model)[1:]).after(plain))
+	b.err(b.to(named, probeBadSpeech, stepBrokenMultipart).withBody("multipart/form-data; boundary=mcpconform", "not multipart").after(plain))
+}
+
+// plainInference is the cheapest request that suits the first subject, or a text one.
+func (d *driver) plainInference(subjects []*subject, route, id string, p *engine.Probe, step string) *call {
+	c := to(route, id, p, step).invalid()
+	switch {
+	case len(subjects) == 0, slices.ContainsFunc(subjects, func(s *subject) bool { return slices.Contains(s.kinds, schemas.Text) }):
+		return c.withJSON(d.text(nil))
+	case subjects[0].kinds[0] == schemas.Image && len(d.Plan.Image.Sizes) > 0:
+		return c.withJSON(d.imageBody(d.Plan.Image.Sizes[0], d.Plan.Image.Steps, 1))
+	}
+	return c.withForm(d.speechForm(subjects[0].id, "response_format", "json"))
+}
