@@ -163,6 +163,9 @@ func TestTheProtocolIsFoundByReading(t *testing.T) {
 	g.Expect(report.Summary.Failed).To(BeZero())
 	g.Expect(mustRun(t, Config{Handler: mock, URL: "/mcp", Only: []string{"context"}}).Protocol).To(Equal(reports.Context))
 
+	guarded := newMock(t, mockserver.Options{APIKey: "some-key-1"})
+	g.Expect(mustRun(t, Config{Handler: guarded, URL: "/mcp", Token: "some-key-1"}).Protocol).To(Equal(reports.Context))
+
 	for want, config := range map[string]Config{
 		"use --protocol context":                     {URL: "/mcp", Protocol: reports.Control},
 		"matches no check of the Model Control":      {Only: []string{"context"}},

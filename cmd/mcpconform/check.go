@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
@@ -164,20 +165,34 @@ func (o *checkOptions) configure(cmd *cobra.Command, args []string) error {
 		}
 	}
 	if o.mock {
-		aimAtMock(c)
+		return aimAtMock(c, o.faults)
 	}
 	return nil
 }
 
-func aimAtMock(c *suite.Config) {
+func aimAtMock(c *suite.Config, faults []string) error {
+	for _, chosen := range faults {
+		name, _, _ := strings.Cut(chosen, ":")
+		for _, fault := range mockserver.Faults() {
+			if !strings.EqualFold(fault.Name, name) {
+				continue
+			}
+			// A fault of the other protocol would never act, and the run would pass.
+			protocol := reports.Protocol(fault.Protocol)
+			if c.Protocol = cmp.Or(c.Protocol, protocol); c.Protocol != protocol {
+				return fmt.Errorf("the fault %s belongs to the %s, which this run does not check", name, protocol.Title())
+			}
+		}
+	}
 	if len(c.Allow) == 0 {
 		c.Allow = []string{"all"}
 	}
 	if c.Protocol != reports.Context {
-		return
+		return nil
 	}
 	c.URL = "/mcp"
 	if len(c.Tools) == 0 {
 		c.Tools = map[string]map[string]any{"calculator": {"expression": "2 + 2"}}
 	}
+	return nil
 }

@@ -138,7 +138,7 @@ func explainCheck(table io.Writer, c suite.Check) {
 	}
 	faults := mockserver.Faults()
 	if i := slices.IndexFunc(faults, func(f mockserver.Fault) bool { return slices.Contains(f.Trips, c.ID) }); i >= 0 {
-		demonstration = fmt.Sprintf("mcpconform check --mock --protocol %s --fault %s", c.Protocol, faults[i].Name)
+		demonstration = "mcpconform check --mock --fault " + faults[i].Name
 	}
 	for _, row := range [][2]string{
 		{"Why", c.Reason}, {"Level", level}, {"Protocol", c.Protocol.Title()}, {"Source", c.Source}, {"Endpoint", c.Endpoint},

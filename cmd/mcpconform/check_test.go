@@ -76,21 +76,23 @@ func TestCheckExitCodes(t *testing.T) {
 		code int
 		says string
 	}{
-		"--mock --strict":                    {0, "PASS"},
-		"--mock --strict --protocol context": {0, "PASS"},
-		"--mock --only models":               {0, "PARTIAL"},
-		mock.URL + " --allow none":           {0, "PARTIAL"},
-		mock.URL + " --allow all --dry-run":  {0, "/model/deactivate"},
-		"--mock --fault stream-error-only":   {1, "inference.stream.no-error"},
-		mock.URL:                             {3, `add --allow all.*\n$`},
-		"":                                   {2, "nothing to check"},
-		vacantAddress(t):                     {2, "no server answers"},
-		"--mock --only nope":                 {2, "matches no check"},
-		"--mock --only=":                     {2, "cannot be empty"},
-		"--mock --rate -1":                   {2, "cannot be negative"},
-		"--mock --header no-colon":           {2, "Name: value"},
-		"--mock --ginkgo.focus x":            {2, "unknown flag"},
-		"--mock " + mock.URL:                 {2, "whole target"},
+		"--mock --strict":                            {0, "PASS"},
+		"--mock --strict --protocol context":         {0, "PASS"},
+		"--mock --only models":                       {0, "PARTIAL"},
+		mock.URL + " --allow none":                   {0, "PARTIAL"},
+		mock.URL + " --allow all --dry-run":          {0, "/model/deactivate"},
+		"--mock --fault stream-error-only":           {1, "inference.stream.no-error"},
+		"--mock --fault rpc-pong":                    {1, "Model Context Protocol"},
+		"--mock --fault rpc-pong --protocol control": {2, "does not check"},
+		mock.URL:                   {3, `add --allow all.*\n$`},
+		"":                         {2, "nothing to check"},
+		vacantAddress(t):           {2, "no server answers"},
+		"--mock --only nope":       {2, "matches no check"},
+		"--mock --only=":           {2, "cannot be empty"},
+		"--mock --rate -1":         {2, "cannot be negative"},
+		"--mock --header no-colon": {2, "Name: value"},
+		"--mock --ginkgo.focus x":  {2, "unknown flag"},
+		"--mock " + mock.URL:       {2, "whole target"},
 	} {
 		g, got := NewWithT(t), mcpconform(t, append([]string{"check"}, strings.Fields(line)...)...)
 		g.Expect(got.Code).To(Equal(want.code), "%s: %+v", line, got)
