@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"sync"
 
 	"github.com/mcpconform/mcpconform/reports"
-	"github.com/mcpconform/mcpconform/schemas"
 )
 
 // Exchange is a recorded exchange, or a request that was not sent. All its
@@ -23,10 +21,8 @@ type Exchange struct {
 	spoiledBy string
 	faulted   []faultedMember
 
-	decoder  *decoder
-	decoded  *schemas.Document
-	decodeOK bool
-	notJSON  error
+	decoder *decoder
+	parsed  *parsedBody
 }
 
 type faultedMember struct{ pointer, check string }
@@ -114,81 +110,4 @@ func (x *Exchange) hindrance() *gap {
 		return &gap{reason: fmt.Sprintf("the server refused the request with %d; give credentials that it accepts with --token or --header", x.Status())}
 	}
 	return nil
-}
-
-// Document is the body decoded strictly as JSON. Do not keep a large one.
-func (x *Exchange) Document() (schemas.Document, error) {
-	if x.decoder == nil {
-		return schemas.Decode(nil)
-	}
-	return x.decoder.decode(x)
-}
-
-// JSONError says why the body is not one JSON value, or is nil.
-func (x *Exchange) JSONError() error {
-	if x.decodeOK {
-		return nil
-	}
-	_, err := x.Document()
-	return err
-}
-
-// Value is the decoded body, or nil when it is not JSON.
-func (x *Exchange) Value() any {
-	document, _ := x.Document()
-	return document.Value
-}
-
-// Field is the member at a path of object keys in the body, and whether it is there.
-func (x *Exchange) Field(keys ...string) (any, bool) { return Field(x.Value(), keys...) }
-
-// Text is the string at a path of object keys in the body, or empty.
-func (x *Exchange) Text(keys ...string) string { return Text(x.Value(), keys...) }
-
-// Field is the member at a path of object keys in a value, and whether it is there.
-func Field(value any, keys ...string) (any, bool) {
-	for _, key := range keys {
-		object, _ := value.(map[string]any)
-		var present bool
-		if value, present = object[key]; !present {
-			return nil, false
-		}
-	}
-	return value, true
-}
-
-// Text is the string at a path of object keys in a value, or empty.
-func Text(value any, keys ...string) string {
-	member, _ := Field(value, keys...)
-	text, _ := member.(string)
-	return text
-}
-
-// smallBody is the size up to which a decoded body is kept for good.
-const smallBody = 16 << 10
-
-// decoder keeps at most one large decoded body, since decoding multiplies its size.
-type decoder struct {
-	mu    sync.Mutex
-	large *Exchange
-}
-
-func (d *decoder) decode(x *Exchange) (schemas.Document, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if x.notJSON != nil {
-		return schemas.Document{}, x.notJSON
-	}
-	if x.decoded != nil {
-		return *x.decoded, nil
-	}
-	if len(x.Body()) > smallBody {
-		if d.large != nil {
-			d.large.decoded = nil
-		}
-		d.large = x
-	}
-	document, err := schemas.Decode(x.Body())
-	x.decoded, x.notJSON, x.decodeOK = &document, err, err == nil
-	return document, err
 }

@@ -94,7 +94,7 @@ func (l *sender) attempt(req *Request) (x *Exchange, crowded bool) {
 	if why := l.hindrance(ctx, req); why != nil {
 		return s.unsent(req, why), false
 	}
-	if req.Probe.Effect&State != 0 && !req.Inference {
+	if req.Probe.Effect&State != 0 && req.Method != http.MethodGet {
 		var release func()
 		ctx, release = withGrace(ctx, stateGrace)
 		defer release()

@@ -15,7 +15,7 @@ type view struct{ status, active *call }
 func activeIn(c *call) (id string, shown bool) {
 	member, present := c.Field("activeModel")
 	id, isString := member.(string)
-	return id, c.OK() && present && (isString || member == nil)
+	return id, c.OK() && present && (isString || member == nil) && len(id) <= maxID
 }
 
 // shown is what each readable endpoint says.

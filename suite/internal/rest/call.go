@@ -87,7 +87,7 @@ func (c *call) missing() bool {
 
 // saysAlready reports whether a failure only means that there was nothing to change.
 func (c *call) saysAlready() bool {
-	return !c.OK() && (c.hasStatus(http.StatusConflict) || strings.Contains(strings.ToLower(string(c.Body())), "already"))
+	return !c.OK() && (c.hasStatus(http.StatusConflict) || strings.Contains(strings.ToLower(engine.Show(c.Body())), "already"))
 }
 
 // send makes the calls at once and returns the first.

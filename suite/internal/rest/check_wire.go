@@ -71,6 +71,9 @@ func isErrorValue(member any) bool { return member != nil && member != false && 
 
 // reportsFailure tells an error sent as a success from data that merely has a member called error.
 func reportsFailure(x *engine.Exchange) bool {
+	if _, present := x.Field("error"); !present {
+		return false
+	}
 	body, _ := x.Value().(object)
 	_, isText := body["error"].(string)
 	switch {
@@ -158,8 +161,7 @@ func wireChecks() []engine.Check {
 		Requirement: "No JSON object has the same key twice.",
 		Reason:      "RFC 8259 allows it, but parsers disagree on which value wins.",
 		Judge: everywhere(parsed, func(a *engine.Answer) {
-			document, _ := a.Document()
-			for _, pointer := range document.Duplicates {
+			for _, pointer := range a.Duplicates() {
 				a.Fault(pointer, "the key once", "it again")
 			}
 		}),

@@ -115,6 +115,9 @@ func (d *driver) capped(l *listing, p *engine.Probe) []*item {
 	if l.unusable {
 		d.Blocked(l.call.Exchange, p)
 	}
+	if l.overlong {
+		d.Cannot(fmt.Sprintf("one of the listed %s has an id of over %d bytes, too long for a URL", l.noun, maxID), p)
+	}
 	if len(l.items) <= d.Plan.MaxItems {
 		return l.items
 	}

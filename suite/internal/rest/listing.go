@@ -7,12 +7,17 @@ import (
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
 
+// maxID is the longest id that is put in a URL. Servers and proxies refuse far shorter ones.
+const maxID = 4 << 10
+
 // listing is the little that is kept of a list, which may have a hundred thousand items.
 type listing struct {
 	call *call
 	noun string
 	// unusable is set when the answer does not say what the server has.
 	unusable bool
+	// overlong is set when an item was left out for the length of its id.
+	overlong bool
 	items    []*item
 	// repeated holds the items whose id an earlier one has.
 	repeated []*item
@@ -36,7 +41,7 @@ func newListing(c *call, noun string, idFields ...string) listing {
 	seen := make(map[string]bool, len(entries))
 	for index, entry := range entries {
 		id := idOf(entry, idFields)
-		if id == "" {
+		if l.overlong = l.overlong || len(id) > maxID; id == "" || len(id) > maxID {
 			continue
 		}
 		it := &item{
@@ -50,7 +55,7 @@ func newListing(c *call, noun string, idFields ...string) listing {
 		seen[id] = true
 		l.items = append(l.items, it)
 	}
-	if !c.OK() || !isArray || len(entries) > 0 && len(l.items) == 0 {
+	if !c.OK() || !isArray || len(entries) > 0 && len(l.items) == 0 && !l.overlong {
 		return listing{call: c, noun: noun, unusable: true}
 	}
 	return l

@@ -90,7 +90,7 @@ func (d *driver) isServing(module *item) bool {
 	member, _ := module.detail.Field("endpoints")
 	endpoints, _ := member.([]any)
 	for _, endpoint := range endpoints {
-		if path, _ := endpoint.(string); strings.HasPrefix(path, "/") && slices.Contains(spellings(path), path) && !strings.Contains(path, ":") {
+		if path, _ := endpoint.(string); strings.HasPrefix(path, "/") && len(path) <= maxID && slices.Contains(spellings(path), path) && !strings.Contains(path, ":") {
 			c := astray(http.MethodGet, path, probeSwitch, "is "+engine.Clip(module.id)+" served")
 			d.setAside[d.reach(c).Exchange] = true
 			return c.OK()
