@@ -136,7 +136,8 @@ func (t Terminal) WriteVerification(w io.Writer, v *Verification, facts ...Fact)
 	case Pass:
 		p.banner(green, "verified", fmt.Sprintf("Judged again, the evidence gives the stated results and the verdict %q.", r.Verdict))
 	case Fail:
-		p.banner(red, "rejected", "The evidence does not give the stated results: the file was edited.")
+		indent := p.banner(red, "rejected", "The evidence does not give the stated results.")
+		p.prose(indent, "", dim, "The file was edited, or a credential of the run was an ordinary word, and redacting it spoiled the evidence.")
 	default:
 		indent := p.banner(yellow, "unconfirmed", "The digest of checks is not this build's, so the results above are this build's own.")
 		p.row(indent, p.paint(dim, "stated    "), p.paint(plain, line(v.Stated.Digest)))
