@@ -28,9 +28,10 @@ func (d *driver) addText(b *batch, leads bool) {
 		request := func(p *engine.Probe, step string, more object) *call {
 			return b.to(route, p, step).withJSON(d.text(more)).after(plain)
 		}
+		parameters := request(probeTextOptions, stepParameters, object{"temperature": 0.7, "top_p": 0.9, "stream": false})
 		if leads || route == named {
 			b.ask(schemas.Text, asStream(request(probeStream, stepStream, object{"prompt": "Write a short story", "stream": true})))
-			b.ask(schemas.Text, request(probeTextOptions, stepParameters, object{"temperature": 0.7, "top_p": 0.9, "stream": false}))
+			b.ask(schemas.Text, parameters)
 		}
 		if !leads {
 			continue
@@ -42,7 +43,7 @@ func (d *driver) addText(b *batch, leads bool) {
 		}
 		b.ask(schemas.Text, request(probeTextOptions, stepUnicode, object{"prompt": "Grüße! ¿Qué tal? こんにちは 👋"}))
 		for i, bounds := range []object{{"temperature": 0}, {"temperature": 1, "top_p": 1}} {
-			b.ask(schemas.Text, request(probeTextOptions, stepBounds, bounds).numbered(i))
+			b.ask(schemas.Text, request(probeTextOptions, stepBounds, bounds).numbered(i).after(parameters))
 		}
 		b.err(request(probeBadText, stepMistyped, object{"prompt": 42}))
 		b.err(asStream(request(probeBadText, stepBadStream, object{"prompt": nil, "stream": true})))

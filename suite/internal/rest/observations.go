@@ -94,7 +94,7 @@ func each(j *engine.Judge, calls []*call, body func(*engine.Answer, *call)) {
 
 func usable(j *engine.Judge, calls ...*call) bool {
 	for _, c := range calls {
-		if c == nil || c.basis != nil && !j.Usable(c.basis.Exchange) || !j.Usable(c.Exchange) {
+		if c == nil || c.basis != nil && !usable(j, c.basis) || !j.Usable(c.Exchange) {
 			return false
 		}
 	}
