@@ -7,8 +7,11 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
 
 	"github.com/mcpconform/mcpconform/reports"
 )
@@ -28,6 +31,12 @@ const (
 // The mask has the length of what it hides, so stream offsets and JSON stay valid.
 type Secrets struct{ spellings [][]byte }
 
+// vocabulary matches dates and media types. Protocols are written in those, so masking
+// one that a user also sent would leave evidence that cannot be judged again.
+var vocabulary = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\d{4}-\d\d-\d\d|(application|text)/[a-z.+-]+)$`)
+})
+
 // IsCredential reports whether a header, parameter or variable is named like a credential.
 func IsCredential(name string) bool {
 	name = strings.ToLower(name)
@@ -41,6 +50,8 @@ func (s *Secrets) Add(name, value string) {
 	least := minOther
 	if IsCredential(name) {
 		least = minCredential
+	} else if vocabulary().MatchString(value) {
+		return
 	}
 	switch strings.ToLower(name) {
 	case "cookie":
@@ -89,6 +100,7 @@ func (s *Secrets) Bytes(data []byte) []byte {
 	var masked []byte
 	for _, secret := range s.spellings {
 		needle := secret[:min(len(secret), head)]
+		wordLike := len(secret) < minOther || len(secret) <= head && len(bytes.TrimFunc(secret, unicode.IsLetter)) == 0
 		for from := 0; ; {
 			found := bytes.Index(data[from:], needle)
 			if found < 0 {
@@ -97,7 +109,7 @@ func (s *Secrets) Bytes(data []byte) []byte {
 			start := from + found
 			end := start + matchLength(data[start:], secret)
 			from = start + 1
-			if len(secret) < minOther && !standsAlone(data, start, end) {
+			if wordLike && !standsAlone(data, start, end) {
 				continue
 			}
 			if masked == nil {
@@ -122,7 +134,7 @@ func matchLength(data, secret []byte) int {
 	return n
 }
 
-// standsAlone tells a short secret from the same letters in a word, an image or a JSON key.
+// standsAlone tells a short secret, or one that is a word, from the same letters in a longer word, an image or a JSON key.
 func standsAlone(data []byte, start, end int) bool {
 	inWord := func(i int) bool {
 		return i >= 0 && i < len(data) && (data[i]|0x20 >= 'a' && data[i]|0x20 <= 'z' || data[i] >= '0' && data[i] <= '9')
