@@ -125,6 +125,8 @@ func servingFaults() []Fault {
 		legal("named-needs-activation", "A named model that is not active gets 409.", named, needsActivation(http.StatusConflict)),
 		legal("named-needs-activation-400", "A named model that is not active gets 400.", named, needsActivation(http.StatusBadRequest)),
 		legal("named-needs-activation-404", "A named model that is not active gets 404.", named, needsActivation(http.StatusNotFound)),
+		legal("named-needs-activation-403", "A named model that is not active gets 403.", named, needsActivation(http.StatusForbidden)),
+		legal("named-needs-activation-503", "A named model that is not active gets 503.", named, needsActivation(http.StatusServiceUnavailable)),
 	}
 }
 
@@ -144,7 +146,5 @@ func undone(w http.ResponseWriter, c *Call) {
 	answer.Send(w)
 }
 
-// atStart prepares a session once, before any of its requests is answered.
-func atStart(key string, prepare func(*Call)) action {
-	return first(func(c *Call) { c.Memory.once(key).Do(func() { prepare(c) }) })
-}
+// atStart prepares a session on its first request.
+func atStart(key string, prepare func(*Call)) action { return onlyIf(once(key), first(prepare)) }

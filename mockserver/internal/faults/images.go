@@ -53,20 +53,17 @@ func imageFaults() []Fault {
 			unstreamed, editImages(func(images any) any { return asList(images)[:1] })),
 		should("image-one-too-many", "inference.image.count", "There is one image more than `samples`.", unstreamed, editImages(repeatFirst)),
 		should("image-truncated", "inference.image.decodes", "Each PNG stops halfway.",
-			unstreamed, editFiles(func(file []byte) []byte { return file[:len(file)/2] })),
+			unstreamed, editFiles(firstHalf)),
+		should("image-truncated-bare-string", "inference.image.decodes", "Each PNG stops halfway, and `response` is the base64 itself.",
+			unstreamed, around(editImages(asBareStrings), editFiles(firstHalf))),
+		should("image-none", "inference.image.count", "`response` is an empty array.", unstreamed, editImages(to([]any{}))),
 		should("image-not-an-image", "inference.image.decodes", "`base64` decodes to text.",
 			unstreamed, editFiles(func([]byte) []byte { return bytes.Repeat([]byte("not a picture "), 20) })),
 		should("image-bad-base64", "inference.image.decodes", "A data URL's content is not base64.",
 			unstreamed, editImages(at("*", to("data:image/png;base64,@@not base64@@")))),
 		legal("image-data-urls", "Images are data URLs, deep in the answer.", unstreamed, editImages(nestAsDataURLs)),
 		legal("image-bare-strings", "`response` is the base64 itself, or an array of such for several.",
-			unstreamed, editImages(func(images any) any {
-				texts := asList(at("*", func(item any) any { return asObject(item)["base64"] })(images))
-				if len(texts) == 1 {
-					return texts[0]
-				}
-				return texts
-			})),
+			unstreamed, editImages(asBareStrings)),
 		legal("image-links", "Images are links, which lead nowhere.",
 			unstreamed, editImages(at("*", to(object{"url": "https://images.invalid/1.png"})))),
 		legal("image-wrapped-base64", "Base64 is broken into lines of 76 characters.",
@@ -110,6 +107,16 @@ func editFiles(apply func([]byte) []byte) action {
 		return base64.StdEncoding.EncodeToString(apply(file))
 	})))
 }
+
+func asBareStrings(images any) any {
+	texts := asList(at("*", func(item any) any { return asObject(item)["base64"] })(images))
+	if len(texts) == 1 {
+		return texts[0]
+	}
+	return texts
+}
+
+func firstHalf(file []byte) []byte { return file[:len(file)/2] }
 
 func dataURL(item any) string { return "data:image/png;base64," + asText(asObject(item)["base64"]) }
 

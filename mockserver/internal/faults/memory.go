@@ -40,14 +40,3 @@ func (m *Memory) update(key string, change func(old any) any) (old any) {
 	m.values[key] = change(old)
 	return old
 }
-
-// once returns the session's sync.Once for key.
-func (m *Memory) once(key string) (once *sync.Once) {
-	m.update(key, func(old any) any {
-		if once, _ = old.(*sync.Once); once == nil {
-			once = new(sync.Once)
-		}
-		return once
-	})
-	return once
-}

@@ -62,6 +62,7 @@ func monitoringFaults() []Fault {
 		must("health-boolean-status", "health.check.shape", "The health `status` is a boolean.", health, set("status", true)),
 		must("health-checks-list", "health.check.shape", "`checks` is an array.", health, set("checks", []any{"database"})),
 		must("health-503-no-status", "health.check.shape", "GET /health is 503 with no `status`.", health, reply(withJSON(http.StatusServiceUnavailable, object{"checks": object{}}))),
+		must("health-500", "health.check.answers", "GET /health gets 500 and an envelope.", health, crash),
 		should("health-no-checks", "health.check.fields", "GET /health has no `checks`.", health, remove("checks")),
 		legal("health-503", "GET /health is 503, in its own shape.", health, reply(withJSON(http.StatusServiceUnavailable, ill))),
 		legal("health-unhealthy-200", "GET /health is 200 and says `unhealthy`.", health, reply(withJSON(http.StatusOK, ill))),

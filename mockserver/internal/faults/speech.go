@@ -36,6 +36,8 @@ func speechFaults() []Fault {
 		must("speech-json-as-text", "json.body", "The `json` format gets plain text.", asJSON, onSuccess(withBody("text/plain", "Hello."))),
 		must("speech-text-in-other-field", "inference.speech.transcript", "The `text` format gets JSON with no `response`.",
 			asPlain, onSuccess(withJSON(http.StatusOK, object{"transcript": "Hello."}))),
+		must("speech-ignores-format", "inference.speech.srt", "Every format gets the same JSON, with the plain transcript.",
+			transcribedAs("text", "srt"), around(wrapped, cues("Hello there."))),
 		must("srt-as-json-string", "inference.speech.transcript", "SRT is sent as a bare JSON string.",
 			asSRT, onSuccess(func(a *Answer, c *Call) { withJSON(a.Status, string(a.Body))(a, c) })),
 		must("srt-is-prose", "inference.speech.srt", "The `srt` format gets the plain transcript.", asSRT, cues("Hello there.\n")),
@@ -55,6 +57,7 @@ func speechFaults() []Fault {
 			allOf(upload, not(sendsFormField("file")), not(sendsFormField("model"))), onMistake(withStatus(http.StatusInternalServerError))),
 		should("speech-500-without-file", "inference.speech.no-file", "A form with no `file` gets 500.",
 			allOf(upload, not(sendsFormField("file")), sendsFormField("model")), onMistake(withStatus(http.StatusInternalServerError))),
+		should("speech-no-model-id", "inference.model-id", "The JSON is `{\"text\": …}` alone.", asJSON, edit(to(object{"text": "Hello."}))),
 		should("speech-succeeds-without-file", "inference.speech.no-file", "A form with no `file` gets an empty transcript.",
 			allOf(upload, not(sendsFormField("file")), sendsFormField("model")), onMistake(emptyAnswer)),
 		legal("speech-only-text-field", "The JSON has `text` and no `response`.", asJSON, onlyIn("text", nil)),
@@ -71,6 +74,7 @@ func speechFaults() []Fault {
 		legal("srt-no-last-newline", "SRT ends right after its last word.", asSRT, transcript(strings.TrimSpace)),
 		legal("srt-loose", "SRT cues overlap, span lines, say only a number, and have spare blank lines.",
 			asSRT, cues("1\n00:00:00,000 --> 00:00:00,400\n<i>Hello</i>\nthere.\n\n\n2\n00:00:00,300 --> 00:00:00,500\n3\n\n\n")),
+		legal("srt-positions", "SRT times are followed by a position.", asSRT, cues("1\n00:00:00,000 --> 00:00:00,500  X1:40 X2:600 Y1:20 Y2:50\nHello.\n\n")),
 		legal("srt-typed-as-subrip", "SRT is sent as application/x-subrip.", asSRT, onSuccess(withHeader("Content-Type", "application/x-subrip"))),
 	}
 }
