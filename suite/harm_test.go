@@ -197,9 +197,9 @@ func TestAServerThatGoesAwayGetsNoFailureAndAnAccountOfWhatIsLeft(t *testing.T) 
 
 // wayBack lists the paths whose POST turns one state of the reference server into another.
 func wayBack(before, after serverState) (paths []string) {
-	switch {
-	case before.ActiveModel == after.ActiveModel:
-	case before.ActiveModel == "":
+	switch before.ActiveModel {
+	case after.ActiveModel:
+	case "":
 		paths = append(paths, "/model/deactivate")
 	default:
 		paths = append(paths, "/model/"+before.ActiveModel+"/activate")

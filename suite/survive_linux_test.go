@@ -125,8 +125,11 @@ func TestTheBinarySurvivesItsTarget(t *testing.T) {
 // peakMemoryKB waits for a command. It watches /proc, because the peak that
 // wait4 gives starts from that of the parent, which is this large test.
 func peakMemoryKB(command *exec.Cmd) (peak int) {
-	exited := make(chan error)
-	go func() { exited <- command.Wait() }()
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		_ = command.Wait() // The caller judges the exit code.
+	}()
 	for {
 		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid))
 		if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
