@@ -84,6 +84,11 @@ func TestTheConfigurationSteersTheProbes(t *testing.T) {
 		ContainSubstring(`"max_tokens":3,`), ContainSubstring("6 * 7"), ContainSubstring("mine.wav"),
 		ContainSubstring("/model/claude-3-opus/infer"), Not(ContainSubstring("/model/gpt-4/infer")), Not(ContainSubstring("cfg_scale"))))
 
+	g.Expect(report.Notes).To(ContainElement(`The configuration leaves out the text model "gpt-4".`))
+
+	config.Models = map[string][]string{"other": {"whisper-1"}}
+	g.Expect(idsWith(mustRun(t, config), reports.Excluded)).To(HaveEach(HavePrefix("inference.speech.")))
+
 	config.Models["text"] = []string{"not-there"}
 	report = mustRun(t, config)
 	g.Expect(report.Verdict).To(Equal(reports.Incomplete))

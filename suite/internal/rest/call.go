@@ -63,6 +63,13 @@ func (c *call) invalid() *call {
 	return c
 }
 
+// again prepares the same request as another step.
+func (c *call) again(step string) *call {
+	request := c.request
+	request.Step, request.Header, request.Settled = step, request.Header.Clone(), nil
+	return &call{endpoint: c.endpoint, id: c.id, request: request}
+}
+
 // numbered tells apart the calls of one step.
 func (c *call) numbered(n int) *call {
 	c.request.Subject += " " + strconv.Itoa(n+1)

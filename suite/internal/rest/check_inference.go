@@ -33,7 +33,7 @@ func kindChecks(profile, absent string, p *engine.Probe, checks ...engine.Check)
 func (o *observations) excuseUnasked(j *engine.Judge, p *engine.Probe) {
 	for kind, plain := range kindProbes {
 		if o.excludedKinds[kind] && (p == plain || slices.Contains(p.Needs, plain)) {
-			j.Excluded(fmt.Sprintf("the configuration names no model under models.%s", kind))
+			j.Excluded(fmt.Sprintf("the configuration leaves out every %s model", kind))
 		}
 	}
 }

@@ -11,11 +11,13 @@ import (
 	"github.com/mcpconform/mcpconform/suite/internal/media"
 )
 
+const noInlineImages = "the answers hold no inline image, and URLs are never fetched"
+
 // inlineImages judges the answers that have images in them and not only links.
 func inlineImages(body func(*engine.Answer, *inference)) func(*engine.Judge) {
 	return with(func(j *engine.Judge, o *observations) {
 		eachInference(j, o, schemas.Image, only(stepPlain), func(i *inference) {
-			j.Absent("the answers hold no inline image, and URLs are never fetched")
+			j.Absent(noInlineImages)
 			if len(i.images) > 0 {
 				body(j.On(i.Exchange), i)
 			}
@@ -43,8 +45,15 @@ func imageChecks() []engine.Check {
 		ID: "inference.image.count", Level: should,
 		Requirement: "There are as many inline images as `samples` asked for.",
 		Reason:      openShape,
-		Judge: inlineImages(func(a *engine.Answer, i *inference) {
-			a.Expect("inline images", len(i.images)).To(Equal(i.samples), engine.Count(i.samples, "image"))
+		Judge: with(func(j *engine.Judge, o *observations) {
+			eachInference(j, o, schemas.Image, only(stepPlain), func(i *inference) {
+				j.Absent(noInlineImages)
+				// An empty list is no images, however they would have been given.
+				response, _ := i.Field("response")
+				if list, isList := response.([]any); len(i.images) > 0 || isList && len(list) == 0 {
+					j.On(i.Exchange).Expect("inline images", len(i.images)).To(Equal(i.samples), engine.Count(i.samples, "image"))
+				}
+			})
 		}),
 	}, engine.Check{
 		ID: "inference.image.size", Level: should,

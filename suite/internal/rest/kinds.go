@@ -105,52 +105,66 @@ func (d *driver) chooseModels() []*subject {
 	return chosen
 }
 
-// learnKinds adds what the models' details and the user say, and returns the models that remain unknown.
+// learnKinds adds what the models' details say, and returns the models that neither they nor the user explain.
 func (d *driver) learnKinds() (untold []string) {
-	named := map[string]kindSet{}
-	for kind, ids := range d.Plan.Models {
-		for _, id := range ids {
-			named[id] = append(named[id], schemas.Kind(kind))
-		}
-	}
 	for _, it := range d.models.items {
 		switch {
-		case named[it.id] != nil:
-			it.kinds = named[it.id]
 		case it.detail == nil, len(it.kinds) > 0:
 		case it.detail.OK() && it.detail.Text("id") == it.id:
-			if it.kinds = kindsOf(it.detail.Value()); len(it.kinds) == 0 {
+			if it.kinds = kindsOf(it.detail.Value()); len(it.kinds) == 0 && !d.isConfigured(it.id) {
 				untold = append(untold, it.id)
 			}
-		default:
+		case !d.isConfigured(it.id):
 			d.Blocked(it.detail.Exchange, probeInference, probeText, probeImage, probeSpeech)
 		}
 	}
 	return untold
 }
 
-func (d *driver) modelsOf(kind schemas.Kind, ordered []*item) (ids []string) {
-	if named, configured := d.Plan.Models[string(kind)]; configured {
-		d.excludedKinds[kind] = len(named) == 0
-		for _, id := range named {
-			if d.models.find(id) == nil {
-				d.Cannot(fmt.Sprintf("the configuration names the %s model %q, which the server does not list", kind, id), kindProbes[kind])
-			} else {
-				ids = append(ids, id)
-			}
+func (d *driver) isConfigured(id string) bool {
+	for _, ids := range d.Plan.Models {
+		if slices.Contains(ids, id) {
+			return true
 		}
-		return ids
 	}
+	return false
+}
+
+// modelsOf picks the models of one kind. Whatever the configuration or the cap
+// leaves out is noted, and a kind that is left out whole can earn no claim.
+func (d *driver) modelsOf(kind schemas.Kind, ordered []*item) (ids []string) {
+	named, configured := d.Plan.Models[string(kind)]
+	var leftOut []string
 	for _, it := range ordered {
-		if slices.Contains(it.kinds, kind) {
+		switch {
+		case !slices.Contains(it.kinds, kind), slices.Contains(named, it.id):
+		case configured, d.isConfigured(it.id):
+			leftOut = append(leftOut, it.id)
+		default:
 			ids = append(ids, it.id)
 		}
 	}
-	limit := max(1, d.Plan.ModelsPerKind)
-	if len(ids) > limit && d.Wants(kindProbes[kind]) {
-		d.Note(fmt.Sprintf("Only %d of %d %s models were asked for inference; raise --models-per-kind to cover more.", limit, len(ids), kind))
+	note := func(format string, args ...any) {
+		if d.Wants(kindProbes[kind]) {
+			d.Note(fmt.Sprintf(format, args...))
+		}
 	}
-	return ids[:min(len(ids), limit)]
+	if len(leftOut) > 0 {
+		note("The configuration leaves out the %s model %s.", kind, some(leftOut))
+	}
+	if limit := max(1, d.Plan.ModelsPerKind); len(ids) > limit {
+		note("Only %d of %d %s models were asked for inference; raise --models-per-kind to cover more.", limit, len(ids), kind)
+		ids = ids[:limit]
+	}
+	for _, id := range named {
+		if d.models.find(id) == nil {
+			d.Cannot(fmt.Sprintf("the configuration names the %s model %q, which the server does not list", kind, id), kindProbes[kind])
+		} else if !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	d.excludedKinds[kind] = len(ids) == 0 && len(leftOut) > 0
+	return ids
 }
 
 // some names the first of several things.

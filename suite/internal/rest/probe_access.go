@@ -88,7 +88,7 @@ func (d *driver) sendGuarded(calls []*call) {
 }
 
 func repeatWith(sample *call, credentials engine.Credentials, step string) *call {
-	c := &call{endpoint: sample.endpoint, id: sample.id, request: sample.request}
+	c := sample.again(step)
 	p := probeAuthState
 	switch {
 	case c.endpoint.Method == http.MethodGet:
@@ -98,7 +98,7 @@ func repeatWith(sample *call, credentials engine.Credentials, step string) *call
 	case c.endpoint.ID == "tools.call":
 		p = probeAuthTools
 	}
-	c.request.Probe, c.request.Step, c.request.Credentials, c.request.Settled = p, step, credentials, nil
+	c.request.Probe, c.request.Credentials = p, credentials
 	// Being wrong on purpose, it keeps to the spelling that is known to work.
 	return c.invalid()
 }

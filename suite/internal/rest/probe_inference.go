@@ -155,10 +155,9 @@ func (d *driver) followUp(b *batch, i *inference) {
 		d.fallBackToExample(b, i)
 		noteImages(i)
 	case i.purpose == stepStream && i.Header("Content-Encoding") != "" && i.OK() && i.Whole() && arrivalOf(i.call).atOnce():
-		again := *i.call
-		again.request.Step, again.request.Header = "uncompressed", i.request.Header.Clone()
+		again := i.again("uncompressed")
 		again.request.Header.Set("Accept-Encoding", "identity")
-		i.uncompressed = d.send(&again)
+		i.uncompressed = d.send(again)
 	}
 }
 

@@ -199,8 +199,9 @@ func (d *driver) activateTheRest() {
 		}
 		d.keepActivation(a)
 	}
-	if len(d.repeats) == 0 && d.model.original == "" && d.model.current != "" {
-		d.repeats = append(d.repeats, d.send(to("models.activate", d.model.current, probeActivate, "again").withJSON(object{})))
+	latest := slices.IndexFunc(d.activations, func(a *activation) bool { return a.post.OK() && a.post.id == d.model.current })
+	if d.model.original == "" && latest >= 0 {
+		d.repeats = append(d.repeats, d.send(d.activations[latest].post.again("again")))
 	}
 }
 
