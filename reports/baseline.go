@@ -75,6 +75,7 @@ func (b *Baseline) Apply(r *Report) {
 }
 
 // stale spares an entry whose check was not judged: the run says nothing about it.
+// Nor does a pass in a run that was cut short, which may not have reached the request that fails.
 func (b *Baseline) stale(r *Report) []StaleEntry {
 	checks := r.checksByID()
 	var stale []StaleEntry
@@ -82,7 +83,7 @@ func (b *Baseline) stale(r *Report) []StaleEntry {
 		switch c := checks[id]; {
 		case c == nil:
 			stale = append(stale, StaleEntry{id, "names no check"})
-		case c.Status == Passed:
+		case c.Status == Passed && r.Stopped == "" && r.Advice == "":
 			stale = append(stale, StaleEntry{id, "now passes"})
 		}
 	}

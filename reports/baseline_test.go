@@ -54,6 +54,19 @@ func TestUpdateKeepsReasonsCommentsAndUnjudgedEntries(t *testing.T) {
 	}
 }
 
+func TestAPassInARunCutShortKeepsItsEntry(t *testing.T) {
+	for name, cut := range map[string]func(*Report){
+		"interrupted":     func(r *Report) { r.Stopped = "interrupted" },
+		"without --allow": func(r *Report) { r.Advice = "add --allow all" },
+	} {
+		r, b := changed(run(must("a", Passed), must("b", NotRun)), cut), &Baseline{Reasons: map[string]string{"a": "why"}}
+		b.Apply(r)
+		NewWithT(t).Expect(r.Verdict).To(Equal(Incomplete), name)
+		b.Update(r)
+		NewWithT(t).Expect(b.Reasons).To(Equal(map[string]string{"a": "why"}), name)
+	}
+}
+
 func TestAWrittenBaselineReadsBack(t *testing.T) {
 	for _, name := range []string{"b.yaml", "b.json"} {
 		for _, reasons := range []map[string]string{{}, {"a": "", "b": "null", "c": "x: #1\ny", "d": "007"}} {
