@@ -41,6 +41,12 @@ func verifyCommand() *cobra.Command {
 }
 
 func (o *verifyOptions) run(cmd *cobra.Command, path string) error {
+	// An unset variable in a script must not waive the signature or the claims.
+	for name, empty := range map[string]bool{"key": o.keyPath == "", "require": len(o.required) == 0} {
+		if empty && cmd.Flags().Changed(name) {
+			return fmt.Errorf("--%s cannot be empty", name)
+		}
+	}
 	files := fileSet{}
 	files.read("the file to verify", path)
 	files.read("--key", o.keyPath)
@@ -106,12 +112,12 @@ func unmetRequirements(required []string, claims []reports.Claim) (unmet []strin
 		profiles = append(profiles, claim.Profile)
 	}
 	for _, requirement := range required {
-		profile, level, _ := strings.Cut(strings.ToLower(strings.TrimSpace(requirement)), ":")
+		profile, level, levelled := strings.Cut(strings.ToLower(strings.TrimSpace(requirement)), ":")
 		i := slices.Index(profiles, profile)
 		switch standing := reports.Standing(level); {
 		case i < 0:
 			return nil, fmt.Errorf("--require %q: the profiles are %s", requirement, strings.Join(profiles, ", "))
-		case standing != "" && standing != reports.Conformant && standing != reports.Strict:
+		case levelled && standing != reports.Conformant && standing != reports.Strict:
 			return nil, fmt.Errorf("--require %q: the levels are conformant and strict", requirement)
 		case !claims[i].Earned(), standing == reports.Strict && claims[i].Standing != standing:
 			unmet = append(unmet, requirement)
