@@ -6,8 +6,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/mcpconform/mcpconform/reports"
@@ -44,10 +46,11 @@ func (o *outputOptions) prepare(cmd *cobra.Command) (err error) {
 		o.meter.End()
 	}
 	files := fileSet{}
-	files.read("--baseline", o.baselinePath)
-	if config := cmd.Flags().Lookup("config"); config != nil {
-		files.read("--config", config.Value.String())
-	}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if slices.Contains([]string{"baseline", "config", "token-file", "cacert", "cert", "key"}, flag.Name) {
+			files.read("--"+flag.Name, flag.Value.String())
+		}
+	})
 	if o.destinations, err = parseDestinations(o.reportFlags, files); err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func (s fileSet) read(flag, path string) {
 // write reserves path for one output, and returns what to pass to writeTo.
 func (s fileSet) write(flag, path string) (string, error) {
 	name := "stdout"
-	if path == standardOutput || path == "/dev/stdout" {
+	if path == standardOutput || path != os.DevNull && isOpenAs(os.Stdout, path) {
 		path = standardOutput
 	} else {
 		if err := checkWritable(path); err != nil {
@@ -40,12 +40,27 @@ func (s fileSet) write(flag, path string) (string, error) {
 	return path, nil
 }
 
+// isOpenAs reports whether path leads to where a standard stream goes, as /dev/stderr does. That may be a log, which must not be replaced.
+func isOpenAs(stream *os.File, path string) bool {
+	open, _ := stream.Stat()
+	named, _ := os.Stat(path)
+	return os.SameFile(open, named)
+}
+
 // resolve follows symbolic links, so that a write replaces the file and not the link.
 func resolve(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
+	target, err := filepath.EvalSymlinks(path)
+	if err == nil {
 		path = target
-	} else if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+	} else if folder, folderErr := filepath.EvalSymlinks(filepath.Dir(path)); folderErr == nil {
 		path = filepath.Join(folder, filepath.Base(path))
+		// A link may lead to a file that is yet to be written.
+		if next, linkErr := os.Readlink(path); linkErr == nil && errors.Is(err, fs.ErrNotExist) {
+			if !filepath.IsAbs(next) {
+				next = filepath.Join(folder, next)
+			}
+			return resolve(next)
+		}
 	}
 	if absolute, err := filepath.Abs(path); err == nil {
 		return absolute
@@ -58,7 +73,7 @@ func checkWritable(path string) error {
 	switch {
 	case err == nil && info.IsDir(), strings.HasSuffix(filepath.ToSlash(path), "/"):
 		return fmt.Errorf("cannot write %s: it is a folder", path)
-	case err == nil && !info.Mode().IsRegular():
+	case err == nil && !info.Mode().IsRegular(), isOpenAs(os.Stderr, path):
 		return nil
 	case err == nil:
 		if err := writeInPlace(path, 0, func(io.Writer) error { return nil }); err != nil {
@@ -85,6 +100,9 @@ func writeTo(path string, stdout io.Writer, render func(io.Writer) error) error 
 
 // writeFile leaves either the old file or the whole new one. A device or a pipe is written as it is.
 func writeFile(path string, render func(io.Writer) error) error {
+	if isOpenAs(os.Stderr, path) {
+		return cannotWrite(path, render(os.Stderr))
+	}
 	old, err := os.Stat(path)
 	if err == nil && !old.Mode().IsRegular() {
 		return writeInPlace(path, 0, render)

@@ -36,6 +36,7 @@ func runOutput(status reports.Status, args ...string) *outputRun {
 		}})
 	}}
 	o.addFlags(cmd)
+	cmd.Flags().String("token-file", "", "")
 	cmd.SetArgs(append([]string{}, args...))
 	cmd.SetOut(&run.stdout)
 	cmd.SetErr(&run.stderr)
@@ -73,6 +74,7 @@ func TestOutputRefusesBeforeTheRun(t *testing.T) {
 		"--report json=r --report html=./r":          "--report json and --report html both name",
 		"--report json=- --report junit=-":           "both name stdout",
 		"--report json=bad.yaml --baseline bad.yaml": "--baseline and --report json both name",
+		"--report json=t --token-file t":             "--token-file and --report json both name",
 		"--update-baseline":                          "needs --baseline",
 		"--baseline absent.yaml":                     "add --update-baseline",
 		"--baseline bad.yaml --update-baseline":      "bad.yaml:2",
@@ -118,4 +120,32 @@ func TestAWriteKeepsLinksAndModes(t *testing.T) {
 	g.Expect(os.Readlink("link.json")).To(Equal("real.json"))
 	g.Expect(reports.Read("real.json")).To(HaveField("Verdict", reports.Pass))
 	g.Expect(os.Stat("real.json")).To(HaveField("Mode()", os.FileMode(0o600)))
+}
+
+func TestAWriteFollowsALinkToAFileThatIsNotThereYet(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs symbolic links")
+	}
+	g := inEmptyFolder(t)
+	g.Expect(os.Symlink("real.json", "link.json")).To(Succeed())
+	g.Expect(runOutput(reports.Passed, "--report=json=link.json").err).To(Succeed())
+	g.Expect(os.Readlink("link.json")).To(Equal("real.json"))
+	g.Expect(reports.Read("real.json")).To(HaveField("Verdict", reports.Pass))
+}
+
+func TestAReportToAStandardStreamSparesTheLogBehindIt(t *testing.T) {
+	g := inEmptyFolder(t)
+	for name, stream := range map[string]**os.File{"out.log": &os.Stdout, "err.log": &os.Stderr} {
+		g.Expect(os.WriteFile(name, []byte("earlier\n"), 0o600)).To(Succeed())
+		log, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
+		g.Expect(err).NotTo(HaveOccurred())
+		original := *stream
+		*stream = log
+		run := runOutput(reports.Passed, "--report=markdown="+name)
+		*stream = original
+		g.Expect(errors.Join(run.err, log.Close())).To(Succeed())
+		logged, err := os.ReadFile(name)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(string(logged)+run.stdout.String()).To(HavePrefix("earlier\n## ✅"), name)
+	}
 }
