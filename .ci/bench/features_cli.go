@@ -54,7 +54,9 @@ func (b *bench) measureCLI() error {
 			return b.invoke(holds(" passed"), checkEveryItem(url+"/mcp", size)...)
 		})},
 		fixed("`check --stdio`", " passed", "check", "--allow", "all", "--stdio", "'"+b.path("mcpconform")+"' mock --stdio --instant --quiet"),
-		onReport("`diff`", func(report string) (trial, error) { return b.invoke(holds(" 0 regressions"), "diff", report, report), nil }),
+		onReport("`diff`", func(report string) (trial, error) {
+			return b.invoke(holds(" 0 regressions"), "diff", report, report), nil
+		}),
 		onReport("`verify` a report", func(report string) (trial, error) {
 			return b.invoke(holds("core"), "verify", report, "--require", "core"), nil
 		}),
