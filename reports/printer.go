@@ -58,6 +58,12 @@ func (p *printer) row(indent int, parts ...string) {
 	p.WriteByte('\n')
 }
 
+func (p *printer) rows(indent int, s style, texts []string) {
+	for _, text := range texts {
+		p.row(indent, p.paint(s, text))
+	}
+}
+
 func (p *printer) heading(text string) {
 	p.row(0)
 	p.row(0, p.paint(bold, text))

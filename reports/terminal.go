@@ -169,8 +169,11 @@ func (p *printer) banner(s style, word, sentence string) int {
 		word = " " + word + " "
 	}
 	p.row(0)
-	p.row(0, p.paint(s+banner, word), "", p.paint(plain, sentence))
-	return columns(word) + 2
+	indent := columns(word) + 2
+	lines := wrap(sentence, p.width-indent)
+	p.row(0, p.paint(s+banner, word), "", p.paint(plain, lines[0]))
+	p.rows(indent, plain, lines[1:])
+	return indent
 }
 
 func (p *printer) verdict(r *Report) {
@@ -183,6 +186,6 @@ func (p *printer) verdict(r *Report) {
 	p.row(indent, p.paint(dim, r.effort()))
 	if r.Advice != "" {
 		p.row(0)
-		p.row(0, p.paint(bold, r.Advice))
+		p.prose(0, "", bold, r.Advice)
 	}
 }

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -116,4 +117,17 @@ func TestAGreenVerdictSaysWhatItDidNotJudge(t *testing.T) {
 	} {
 		NewWithT(t).Expect(rendered(t, Terminal{}.of(r))).To(ContainSubstring(words))
 	}
+}
+
+func TestVerdictsAndAdviceFitTheTerminal(t *testing.T) {
+	r := run(must("a.check.with.a.long.id", NotRun), must("another.check.with.a.long.id", NotRun))
+	r.Advice = strings.Repeat("Add --allow all. ", 8)
+	terminal := Terminal{Width: 60}
+	output := rendered(t, terminal.of(r)) + rendered(t, func(w io.Writer) error {
+		return terminal.WriteVerification(w, &Verification{Judged: r, Stated: r.Suite})
+	})
+	for text := range strings.Lines(output) {
+		NewWithT(t).Expect(columns(strings.TrimSuffix(text, "\n"))).To(BeNumerically("<=", terminal.Width), text)
+	}
+	NewWithT(t).Expect(output).To(HaveSuffix("VERIFIED  Judged again, the evidence gives the stated\n          results and the verdict \"incomplete\".\n"))
 }

@@ -161,6 +161,10 @@ func (p *printer) claims(claims []Claim) {
 		case NotOffered:
 			o = outcome(NotApplicable)
 		}
-		p.row(2, p.mark(o), p.paint(bold, pad(c.Profile, width+1)), p.paint(o.style(), pad(c.Standing.Label(), len(NotOffered))), p.paint(dim, c.Reason))
+		profile, standing := pad(c.Profile, width+1), pad(c.Standing.Label(), len(NotOffered))
+		indent := columns("  " + o.Mark() + " " + profile + " " + standing + " ")
+		reason := wrap(c.Reason, p.width-indent)
+		p.row(2, p.mark(o), p.paint(bold, profile), p.paint(o.style(), standing), p.paint(dim, reason[0]))
+		p.rows(indent, dim, reason[1:])
 	}
 }
