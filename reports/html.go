@@ -39,7 +39,7 @@ type page struct {
 	Counts                            []pageCount
 	Claims                            []Claim
 	Reasons                           []Fact
-	Notices                           []pageNotice
+	Alerts, Notices                   []pageNotice
 	Problems                          []pageCheck
 	Matrix                            []pageEndpoint
 	Streams, MoreStreams              []pageStream
@@ -78,7 +78,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		Counts: counts,
 		Claims: claims, Reasons: reasons(claims),
 
-		Notices: r.pageNotices(), Problems: r.pageProblems(), Matrix: r.pageMatrix(counts),
+		Alerts: r.pageAlerts(), Notices: r.pageNotices(), Problems: r.pageProblems(), Matrix: r.pageMatrix(counts),
 		Gallery: r.gallery(), Sections: r.pageSections(),
 		ExchangeCount: len(r.Exchanges), Exchanges: r.pageExchanges(),
 	}
@@ -120,8 +120,9 @@ func percent(part, whole float64) float64 {
 	return float64(int(min(max(part/whole, 0), 1)*10000+0.5)) / 100
 }
 
-func (r *Report) pageNotices() []pageNotice {
-	notices := []pageNotice{
+// pageAlerts go above the problems, which can fill many screens.
+func (r *Report) pageAlerts() []pageNotice {
+	return withLines([]pageNotice{
 		{
 			"Left changed on the server", outcome(Failed),
 			mapSlice(r.Leftovers, func(l Leftover) string { return l.What }),
@@ -129,9 +130,18 @@ func (r *Report) pageNotices() []pageNotice {
 		},
 		{"Stopped early", outcome(Warned), nonEmpty(r.Stopped), nil},
 		{"Out-of-date baseline", outcome(Failed), mapSlice(r.StaleBaseline, StaleEntry.sentence), nil},
+	})
+}
+
+func (r *Report) pageNotices() []pageNotice {
+	return withLines([]pageNotice{
 		{"Not run", outcome(NotRun), append(mapSlice(r.hindrances(), hindrance.String), nonEmpty(r.Advice)...), nil},
 		{"Notes", outcome(NotApplicable), r.Notes, nil},
-	}
+	})
+}
+
+// withLines keeps the notices that have something to say, and makes it printable.
+func withLines(notices []pageNotice) []pageNotice {
 	for i := range notices {
 		notices[i].Lines = mapSlice(notices[i].Lines, line)
 	}

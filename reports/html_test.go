@@ -70,3 +70,8 @@ func TestLongTextIsClippedInAllButJSON(t *testing.T) {
 		}
 	}
 }
+
+func TestStateLeftChangedIsToldBeforeTheProblems(t *testing.T) {
+	r := changed(run(must("a", Failed)), func(r *Report) { r.Leftovers, r.Notes = []Leftover{{"a module", "curl"}}, []string{"a note"} })
+	NewWithT(t).Expect(rendered(t, r.WriteHTML)).To(MatchRegexp(`(?s)<h2>Left changed on the server</h2>.*<h2>Problems</h2>.*<h2>Notes</h2>`))
+}
