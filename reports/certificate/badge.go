@@ -10,7 +10,7 @@ import (
 	"github.com/mcpconform/mcpconform/reports"
 )
 
-const badgeSVG = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" role="img" aria-label="%[2]s">
+const badgeSVG = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" viewBox="0 0 %[1]d 20" role="img" aria-label="%[2]s">
   <title>%[2]s</title>
   <clipPath id="round"><rect width="%[1]d" height="20" rx="3"/></clipPath>
   <g clip-path="url(#round)"><rect width="%[1]d" height="20" fill="#444b57"/><rect x="%[3]d" width="%[1]d" height="20" fill="%[4]s"/></g>

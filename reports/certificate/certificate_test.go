@@ -128,10 +128,13 @@ func TestBadge(t *testing.T) {
 		var out bytes.Buffer
 		g.Expect(sample(g, status).WriteBadge(&out)).To(Succeed())
 		var svg struct {
-			Title string   `xml:"title"`
-			Texts []string `xml:"g>text"`
+			Width   string   `xml:"width,attr"`
+			ViewBox string   `xml:"viewBox,attr"`
+			Title   string   `xml:"title"`
+			Texts   []string `xml:"g>text"`
 		}
 		g.Expect(xml.Unmarshal(out.Bytes(), &svg)).To(Succeed())
+		g.Expect(svg.ViewBox).To(Equal("0 0 " + svg.Width + " 20"))
 		g.Expect(svg.Title).To(HavePrefix("<Gateway> 2.1"))
 		g.Expect(svg.Texts).To(Equal([]string{"Model Control Protocol (REST)", message}))
 	}
