@@ -11,7 +11,7 @@ type Standing string
 const (
 	// Strict means every check of the profile that applies ran and held.
 	Strict Standing = "strict"
-	// Conformant means every must of the profile that applies ran and held.
+	// Conformant means every check of the profile that applies was tried, and every must held.
 	Conformant Standing = "conformant"
 	// Withheld means a must was broken, or the run cannot tell.
 	Withheld Standing = "withheld"
@@ -74,7 +74,7 @@ func (r *Report) claim(own, core []*Check) Claim {
 	return claim
 }
 
-// shortfall describes the checks of one level that apply and were not seen to hold.
+// shortfall describes the checks that stand in the way of a level: Must for conformant, Should for strict.
 func shortfall(checks []*Check, level Level) string {
 	for _, kind := range []struct {
 		statuses []Status
@@ -86,7 +86,7 @@ func shortfall(checks []*Check, level Level) string {
 	} {
 		var ids []string
 		for _, c := range checks {
-			if c.Level == level && slices.Contains(kind.statuses, c.Status) {
+			if slices.Contains(kind.statuses, c.Status) && c.bearsOn() == level {
 				ids = append(ids, c.ID)
 			}
 		}
@@ -95,4 +95,13 @@ func shortfall(checks []*Check, level Level) string {
 		}
 	}
 	return ""
+}
+
+// bearsOn is the level that a check which did not pass stands in the way of. A should
+// that was never tried counts as a must, since its requests are evidence for the musts too.
+func (c *Check) bearsOn() Level {
+	if c.Broken() || c.BlockedBy != "" {
+		return c.Level
+	}
+	return Must
 }

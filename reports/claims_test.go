@@ -22,11 +22,13 @@ func TestClaims(t *testing.T) {
 		"nothing offered":                {four{Passed, Passed, NotApplicable, NotApplicable}, Strict, NotOffered},
 		"a should warned":                {four{Passed, Passed, Passed, Warned}, Strict, Conformant},
 		"a should failed under strict":   {four{Passed, Passed, Passed, Failed}, Strict, Conformant},
-		"a should excluded":              {four{Passed, Passed, Passed, Excluded}, Strict, Conformant},
+		"a should excluded":              {four{Passed, Passed, Passed, Excluded}, Strict, Withheld},
+		"a should not run":               {four{Passed, Passed, Passed, NotRun}, Strict, Withheld},
+		"a should of core excluded":      {four{Passed, Excluded, Passed, Passed}, Withheld, Withheld},
 		"a must failed":                  {four{Passed, Passed, Failed, Passed}, Strict, Withheld},
 		"a must excluded":                {four{Passed, Passed, Excluded, Passed}, Strict, Withheld},
 		"a must not run":                 {four{Passed, Passed, NotRun, Passed}, Strict, Withheld},
-		"nothing of it was seen to hold": {four{Passed, Passed, NotApplicable, NotRun}, Strict, Withheld},
+		"nothing of it was seen to hold": {four{Passed, Passed, NotApplicable, Warned}, Strict, Withheld},
 		"core warned":                    {four{Passed, Warned, Passed, Passed}, Conformant, Conformant},
 		"core failed":                    {four{Failed, Passed, Passed, Passed}, Withheld, Withheld},
 	} {
@@ -34,6 +36,12 @@ func TestClaims(t *testing.T) {
 		r := run(in("text", must("c", s[2])), in("text", should("d", s[3])), must("a", s[0]), should("b", s[1]))
 		NewWithT(t).Expect(standings(r)).To(Equal([]Standing{c.core, c.text}), name)
 	}
+}
+
+func TestAShouldThatABrokenOneBlocksCostsOnlyStrict(t *testing.T) {
+	r := run(must("a", Passed), should("b", Warned), should("c", NotRun))
+	r.Checks[2].BlockedBy = "b"
+	NewWithT(t).Expect(r.Claims()).To(Equal([]Claim{{"core", Conformant, "b did not hold"}}))
 }
 
 func TestAnUnfinishedRunClaimsNothing(t *testing.T) {
