@@ -182,3 +182,9 @@ func (s Settings) flags() string {
 	}
 	return flags
 }
+
+// planInWords shows the caps and the configuration, which can narrow a run without excluding a check.
+func (s Settings) planInWords() string {
+	members := strings.TrimSuffix(strings.TrimPrefix(string(s.Plan), "{"), "}")
+	return strings.NewReplacer(`":`, ": ", `,"`, ", ", `,{`, ", {", `"`, "").Replace(members)
+}

@@ -94,6 +94,16 @@ func TestCertifyThenVerify(t *testing.T) {
 	v.Expect(v.run(certifyLine+" --out key.pem", 2)).To(ContainSubstring("--key and --out both name"))
 }
 
+func TestABuyerSeesWhatNarrowedTheRun(t *testing.T) {
+	v := newVendor(t)
+	report := v.check("report.json", suite.Config{MaxItems: 1, ImageSizes: []string{"256x256"}, ImageSamples: 1}, withFaults())
+	report.Notes = nil
+	v.Expect(writeFile("report.json", report.WriteJSON)).To(Succeed())
+	v.Expect(v.run("verify report.json", 0)).To(And(
+		ContainSubstring("Only the first 1 of 4 models"),
+		MatchRegexp(`plan +maxItems: 1, .*image: {sizes: \[{width: 256, height: 256}], steps: 10, samples: 1}`)))
+}
+
 func TestAContextReportVerifies(t *testing.T) {
 	v := newVendor(t)
 	v.check("report.json", suite.Config{URL: "/mcp"}, withFaults())

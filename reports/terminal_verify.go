@@ -1,0 +1,63 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+)
+
+// Fact is a labelled line above a verification, such as who signed.
+type Fact struct{ Label, Text string }
+
+// WriteVerification prints the facts, the claims that the evidence supports, and whether they are those stated.
+func (t Terminal) WriteVerification(w io.Writer, v *Verification, facts ...Fact) error {
+	p, r := t.printer(), v.Judged
+	for _, fact := range append(facts,
+		Fact{"protocol", r.Protocol.Title()}, Fact{"target", r.Target}, Fact{"checked", r.date() + ", by mcpconform " + v.Stated.Version},
+		Fact{"settings", r.Settings.flags()}, Fact{"plan", r.Settings.planInWords()},
+		Fact{"verdict", fmt.Sprintf("%s: %s", r.Verdict, tallyOf(r.checks(nil)))},
+	) {
+		p.prose(0, pad(fact.Label, labelWidth), plain, fact.Text)
+	}
+	p.list("Notes", plain, r.Notes)
+	p.claims(r.Claims())
+	shown := v.Differences[:min(len(v.Differences), mostDifferences)]
+	p.list("Differences", red, shown)
+	if more := len(v.Differences) - len(shown); more > 0 {
+		p.row(2, p.paint(dim, fmt.Sprintf("… and %d more", more)))
+	}
+	switch v.Verdict() {
+	case Pass:
+		p.banner(green, "verified", fmt.Sprintf("Judged again, the evidence gives the stated results and the verdict %q.", r.Verdict))
+	case Fail:
+		indent := p.banner(red, "rejected", "The evidence does not give the stated results.")
+		p.prose(indent, "", dim, "The file was edited, or a credential of the run was an ordinary word, and redacting it spoiled the evidence.")
+	default:
+		indent := p.banner(yellow, "unconfirmed", "The digest of checks is not this build's, so the results above are this build's own.")
+		p.row(indent, p.paint(dim, "stated    "), p.paint(plain, line(v.Stated.Digest)))
+		p.row(indent, p.paint(dim, "this build"), p.paint(plain, r.Suite.Digest))
+		p.prose(indent, "", plain, fmt.Sprintf("Verify it with mcpconform %s, or check the server again with this build.", v.Stated.Version))
+	}
+	return p.writeTo(w)
+}
+
+func (p *printer) claims(claims []Claim) {
+	p.heading("Profiles that the evidence supports")
+	width := 0
+	for _, c := range claims {
+		width = max(width, columns(c.Profile))
+	}
+	for _, c := range claims {
+		o := outcome(Passed)
+		switch c.Standing {
+		case Withheld:
+			o = outcome(Failed)
+		case NotOffered:
+			o = outcome(NotApplicable)
+		}
+		profile, standing := pad(c.Profile, width+1), pad(c.Standing.Label(), len(NotOffered))
+		indent := columns("  " + o.Mark() + " " + profile + " " + standing + " ")
+		reason := wrap(c.Reason, p.width-indent)
+		p.row(2, p.mark(o), p.paint(bold, profile), p.paint(o.style(), standing), p.paint(dim, reason[0]))
+		p.rows(indent, dim, reason[1:])
+	}
+}
