@@ -56,6 +56,7 @@ func imageFaults() []Fault {
 			unstreamed, editFiles(firstHalf)),
 		should("image-truncated-bare-string", "inference.image.decodes", "Each PNG stops halfway, and `response` is the base64 itself.",
 			unstreamed, around(editImages(asBareStrings), editFiles(firstHalf))),
+		should("image-none", "inference.image.count", "`response` is an empty array.", unstreamed, editImages(to([]any{}))),
 		should("image-not-an-image", "inference.image.decodes", "`base64` decodes to text.",
 			unstreamed, editFiles(func([]byte) []byte { return bytes.Repeat([]byte("not a picture "), 20) })),
 		should("image-bad-base64", "inference.image.decodes", "A data URL's content is not base64.",
