@@ -80,7 +80,7 @@ func LoadYAML(name string, data []byte, schema *Schema, into any) (*Source, erro
 			return nil, err
 		}
 	}
-	if err := source.mistakes(schema.findings(value, Must)); err != nil {
+	if err := source.mistakes(schema.findings(value, Must, withShortcuts)); err != nil {
 		return nil, err
 	}
 	if err := source.decode(value, into); err != nil {

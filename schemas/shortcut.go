@@ -13,7 +13,7 @@ const exactDigits = 15
 
 // shortcut passes, without allocating, the values that plainly meet a node's assertions: gojsonschema's exact
 // arithmetic would take half of the time that the mock spends on a request. It never fails a value.
-// Whatever it does not pass goes to gojsonschema.
+// Whatever it does not pass goes to gojsonschema. It serves requests and users' files, never a verdict.
 type shortcut struct {
 	types, required  []string
 	minimum, maximum float64

@@ -46,15 +46,25 @@ func (v Violation) String() string {
 // Validate returns up to 20 violations, sorted by place. At Should it returns only what that level adds to Must.
 // The value is made of the types that Decode gives.
 func (s *Schema) Validate(value any, level Level) []Violation {
+	return inWords(s.findings(value, level, libraryOnly))
+}
+
+// ValidateRequest gives what Validate gives at Must, sooner, for a server that checks each request.
+// A verdict on a server uses Validate, in which gojsonschema decides every assertion.
+func (s *Schema) ValidateRequest(value any) []Violation {
+	return inWords(s.findings(value, Must, withShortcuts))
+}
+
+func inWords(findings []finding) []Violation {
 	var violations []Violation
-	for _, f := range s.findings(value, level) {
+	for _, f := range findings {
 		violations = append(violations, f.violation())
 	}
 	return slices.Compact(violations)
 }
 
-func (s *Schema) findings(value any, level Level) []finding {
-	found := s.root().find(value, level, maxViolations)
+func (s *Schema) findings(value any, level Level, by method) []finding {
+	found := s.root().find(value, level, maxViolations, by)
 	slices.SortStableFunc(found, func(a, b finding) int {
 		return slices.CompareFunc(a.path, b.path, func(a, b step) int {
 			return cmp.Or(cmp.Compare(a.index, b.index), cmp.Compare(a.name, b.name))
@@ -111,19 +121,28 @@ func (f finding) violation() Violation {
 	}
 }
 
+// method says whether a walk may pass a value without asking gojsonschema.
+type method int
+
+const (
+	libraryOnly method = iota
+	withShortcuts
+)
+
 // walk visits a value and its schema together, until it has found limit violations.
 type walk struct {
 	limit int
+	by    method
 	path  []step
 	found []finding
 }
 
 var walks = sync.Pool{New: func() any { return new(walk) }}
 
-func (n *node) find(value any, level Level, limit int) []finding {
+func (n *node) find(value any, level Level, limit int, by method) []finding {
 	w := walks.Get().(*walk)
 	defer walks.Put(w)
-	w.limit = limit
+	w.limit, w.by = limit, by
 	w.visit(n, value, level)
 	found := w.found
 	w.found = nil
@@ -161,7 +180,7 @@ func (w *walk) visit(n *node, value any, level Level) {
 	w.visitBranches(n, n.anyOf, false, value, level)
 	w.visitBranches(n, n.oneOf, true, value, level)
 	if n.condition != nil {
-		if n.condition.holds(value) {
+		if w.holds(n.condition, value) {
 			w.visit(n.then, value, level)
 		} else {
 			w.visit(n.otherwise, value, level)
@@ -181,7 +200,7 @@ func (w *walk) assert(n *node, value any) bool {
 		w.report(wrongValue, n, value)
 		return false
 	}
-	if n.assertions == nil || n.shortcut.passes(value) {
+	if n.assertions == nil || w.by == withShortcuts && n.shortcut.passes(value) {
 		return true
 	}
 	result := must(n.assertions.Validate(gojsonschema.NewRawLoader(tame(value, n.looksDeep))))
@@ -225,7 +244,7 @@ func (w *walk) visitBranches(n *node, branches []*node, exclusive bool, value an
 	for _, branch := range branches {
 		if (exclusive || held == nil) && branch.couldMean(value) {
 			meant = append(meant, branch)
-			if branch.holds(value) {
+			if w.holds(branch, value) {
 				held = append(held, branch)
 			}
 		}
@@ -255,7 +274,7 @@ func (n *node) couldMean(value any) bool {
 	return n.admits(typeOf(value))
 }
 
-func (n *node) holds(value any) bool { return n.find(value, Must, 1) == nil }
+func (w *walk) holds(n *node, value any) bool { return n.find(value, Must, 1, w.by) == nil }
 
 // tame replaces a number that would stall or panic gojsonschema with the nearest float64 that is finite,
 // and zero only if the number is.

@@ -57,6 +57,9 @@ func TestTheWalkAgreesWithGojsonschemaOnTheExportedFiles(t *testing.T) {
 				must(strict.Validate(gojsonschema.NewRawLoader(value))).Valid() != (musts == nil && shoulds == nil) {
 				t.Fatalf("%s disagrees about %s: must %v, should %v", schema.Name(), marshal(value), musts, shoulds)
 			}
+			if quick := schema.ValidateRequest(value); !slices.Equal(quick, musts) {
+				t.Fatalf("%s: the shortcuts find %v in %s, and gojsonschema %v", schema.Name(), quick, marshal(value), musts)
+			}
 		}
 	}
 	for _, name := range Names() {
@@ -66,6 +69,15 @@ func TestTheWalkAgreesWithGojsonschemaOnTheExportedFiles(t *testing.T) {
 	compare(everyKeyword, 10_000, func() any {
 		return map[string]any{string(rune('a' + random.IntN(8))): randomValue(random, 2)}
 	})
+}
+
+func TestAVerdictNeverRestsOnAShortcut(t *testing.T) {
+	schema := Compile([]byte(`{"anyOf": [{"type": "string"}]}`))
+	schema.root().anyOf[0].shortcut.types = []string{"number"}
+	schema.root().anyOf[0].keywords = nil // so that the branch is tried
+	g := NewWithT(t)
+	g.Expect(schema.ValidateRequest(decoded(t, "7"))).To(BeEmpty(), "the shortcut is now wrong")
+	g.Expect(schema.Validate(decoded(t, "7"), Must)).To(HaveLen(1))
 }
 
 func TestViolationsReadAsPlainWords(t *testing.T) {

@@ -59,7 +59,7 @@ func validate(schema *schemas.Schema, value any) error {
 	if schema == nil {
 		return nil
 	}
-	violations := schema.Validate(value, schemas.Must)
+	violations := schema.ValidateRequest(value)
 	if len(violations) == 0 {
 		return nil
 	}
