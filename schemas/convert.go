@@ -64,6 +64,8 @@ func (c *converter) mapping(tree *yaml.Node, nodes []*node, at *place, depth int
 		switch earlier := at.inside[name]; {
 		case key.Kind != yaml.ScalarNode:
 			return nil, c.source.errorAt(key.Line, "a key must be plain text; quote text that starts with {, [ or *")
+		case swallowsSyntax(key):
+			return nil, c.source.errorAt(key.Line, noBreakAdvice)
 		case earlier != nil:
 			return nil, c.source.errorAt(key.Line, "the key %s is already on line %d; keep one of them", quote(name), earlier.line)
 		case key.Tag == "!!merge" && pair[1].Kind == yaml.SequenceNode:
@@ -110,6 +112,9 @@ func (c *converter) scalar(tree *yaml.Node, nodes []*node) (any, error) {
 	case "!!int", "!!float":
 		value = number(tree)
 	case "!!str", "!!timestamp", "!!merge":
+		if swallowsSyntax(tree) && (admitted(nodes, "object") || !admitted(nodes, "string")) {
+			return nil, c.source.errorAt(tree.Line, noBreakAdvice)
+		}
 		var truth bool
 		if tree.Style == 0 && !admitted(nodes, "string") && admitted(nodes, "boolean") && tree.Decode(&truth) == nil {
 			return truth, nil

@@ -71,6 +71,11 @@ func TestAFileLoadsAlikeHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestTextKeepsItsNoBreakSpacesAndFences(t *testing.T) {
+	text := "name: Note:\u00A0a\ndata:\n- 10\u00A0km\n- 'b:\u00A0c'\n- |\n  ```\n  \u00A0d\n"
+	NewWithT(t).Expect(load("f.yaml", text)).To(Equal(settings{Name: "Note:\u00A0a", Retries: 3, Data: []any{"10\u00A0km", "b:\u00A0c", "```\n\u00A0d\n"}}))
+}
+
 func TestWhatIsLeftEmptyKeepsItsDefault(t *testing.T) {
 	g := NewWithT(t)
 	for _, text := range []string{"", " \n\t\n", "\uFEFF", "# nothing\n", "---\n", "{}", "retries:\nentries:\n  # - id: a\n"} {
@@ -114,7 +119,19 @@ func TestEachMistakeIsReportedWithItsLine(t *testing.T) {
 		{"f.yaml", "\uFEFFmode: fast\nname: caf\xe9", `f.yaml:2: the text is not UTF-8`},
 		{"f.yaml", "\nname: \x1b[2J", `f.yaml:2: the control character U+001B is not allowed`},
 		{"f.yaml", "data: &a [*a]", `f.yaml:1: values are nested more than 200 deep, or an alias contains itself`},
-		{"f.yaml", "```yaml\nname: a\n```\n", "f.yaml:1: a Markdown code fence is not YAML"},
+		{"f.yaml", "```yaml\nname: a\n```\n", "f.yaml:1: a Markdown code fence"},
+		{"f.yaml", "\n  ```yaml\n  name: a\n  ```\n", "f.yaml:2: a Markdown code fence"},
+		{"f.yaml", "~~~yaml\nname: a\n~~~\n", "f.yaml:1: a Markdown code fence"},
+		{"f.yaml", "name: a\n```\n", "f.yaml:2: a Markdown code fence"},
+		{"f.json", "```json\n{}\n```\n", "f.json:1: a Markdown code fence"},
+		{"f.json", "{\n\u00A0\u00A0\"name\": \"a\"}", `f.json:2: the line has a no-break space`},
+		{"f.yaml", "name:\u00A0a\n", `f.yaml:1: the line has a no-break space`},
+		{"f.yaml", "entries:\n- id:\u00A0a\n", `f.yaml:2: the line has a no-break space`},
+		{"f.yaml", "entries:\n  -\u00A0id: a\n", `f.yaml:2: the line has a no-break space`},
+		{"f.yaml", "entries:\n\u00A0\u00A0- id: a\n", `f.yaml:2: the line has a no-break space`},
+		{"f.yaml", "data:\n  days:\u00A030\n", `f.yaml:2: the line has a no-break space`},
+		{"f.yaml", "data: {days:\u00A030}\n", `f.yaml:1: the line has a no-break space`},
+		{"f.yaml", "name: \"a:\u00A0b\"\nmode: a: b\n", `f.yaml:2: not valid YAML: mapping values`},
 		{"f.yaml", "# mine\nmode:\u00A0fast\nname: a\n", `f.yaml:2: the line has a no-break space`},
 		{"f.yaml", "data: [" + strings.Repeat("a,", maxFileValues), `f.yaml:1: the file has more than 1000000 lines and values`},
 		{"f.yaml", bomb, `f.yaml:2: the file holds too many values`},

@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -33,7 +34,8 @@ func (s *Source) parse(text []byte) (*yaml.Node, error) {
 	case !errors.As(err, &syntax):
 		return nil, s.errorAt(1, "%w", err)
 	case strings.EqualFold(filepath.Ext(s.name), ".json"):
-		return nil, s.errorAt(lineAt(syntax.offset), "not valid JSON: %s", strings.TrimSuffix(syntax.cause, ","))
+		line := lineAt(syntax.offset)
+		return nil, cmp.Or(s.pastingError(text, line), s.errorAt(line, "not valid JSON: %s", strings.TrimSuffix(syntax.cause, ",")))
 	}
 	isForbidden := func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\r\n\u0085", r) }
 	if offset := bytes.IndexFunc(text, isForbidden); offset >= 0 {
@@ -74,18 +76,12 @@ func (s *Source) yamlError(err error, text []byte) error {
 	if !errors.As(err, &failure) {
 		return s.errorAt(1, "not valid YAML: %w", err)
 	}
-	line, number := max(failure.Mark.Line, 1), 0
-	for content := range strings.Lines(string(text)) {
-		number++
-		// The parser's message names none of these causes, and may name a later line.
-		switch {
-		case strings.HasPrefix(content, "```"):
-			return s.errorAt(number, "a Markdown code fence is not YAML; remove the lines that start with ```")
-		case number <= line && (strings.Contains(content, ":\u00A0") || strings.HasPrefix(strings.TrimLeft(content, " -"), "\u00A0")):
-			return s.errorAt(number, "the line has a no-break space (U+00A0); type an ordinary space")
-		case number == line && strings.HasPrefix(strings.TrimLeft(content, " "), "\t"):
-			return s.errorAt(number, "the line is indented with a tab, which YAML forbids; use spaces")
-		}
+	line := max(failure.Mark.Line, 1)
+	if err := s.pastingError(text, line); err != nil {
+		return err
+	}
+	if lines := bytes.Split(text, []byte("\n")); line <= len(lines) && bytes.HasPrefix(bytes.TrimLeft(lines[line-1], " "), []byte("\t")) {
+		return s.errorAt(line, "the line is indented with a tab, which YAML forbids; use spaces")
 	}
 	cause := failure.Message
 	if start := failure.ContextMark.Line; start > 0 && start != line {
