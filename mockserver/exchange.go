@@ -42,7 +42,7 @@ var exchanges = sync.Pool{New: func() any { return new(exchange) }}
 
 func newExchange(w http.ResponseWriter, r *http.Request) *exchange {
 	x := exchanges.Get().(*exchange)
-	x.w, x.request, x.progress = w, *r, progress{began: time.Now()}
+	x.w, x.request, x.progress = w, *r, progress{began: time.Now(), unread: r.ContentLength != 0}
 	return x
 }
 

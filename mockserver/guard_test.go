@@ -1,6 +1,7 @@
 package mockserver
 
 import (
+	"bufio"
 	"context"
 	"crypto/tls"
 	"net"
@@ -93,4 +94,14 @@ func TestTLSServesHTTP2(t *testing.T) {
 	c.Expect(err).NotTo(HaveOccurred())
 	c.Expect(response.ProtoMajor).To(Equal(2))
 	c.Expect(response).To(HaveHTTPBody(HaveSuffix("data: [DONE]\n\n")))
+}
+
+func TestAClientThatSendsAllBeforeItReadsSeesAnEarlyRefusal(t *testing.T) {
+	c := start(t, Options{Token: "open-sesame"}).session("new").with("Content-Type", formType)
+	request := c.request(http.MethodPost, transcribe, strings.NewReader(form("a.wav", silence(2000))))
+	conn, err := net.Dial("tcp", request.URL.Host)
+	c.Expect(err).NotTo(HaveOccurred())
+	defer conn.Close()
+	c.Expect(request.Write(conn)).To(Succeed())
+	c.Expect(http.ReadResponse(bufio.NewReader(conn), request)).To(HaveHTTPStatus(401))
 }
