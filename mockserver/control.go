@@ -164,7 +164,7 @@ func (c controlCall) queryJournal() (any, error) {
 	if err != nil {
 		return nil, core.Invalid("%v", err)
 	}
-	return c.session.journal.Query(filter, journal.Redactor{Secrets: c.credentials.Secrets()}), nil
+	return c.session.journal.Query(filter, c.redactor), nil
 }
 
 func (c controlCall) clearJournal() (any, error) {

@@ -118,6 +118,29 @@ func TestJournalHoldsNoCredentials(t *testing.T) {
 	c.Expect(journal.at("entries", 0, "json", "config", "max_tokens")).To(BeEquivalentTo(5))
 }
 
+func TestTheCauseOfARefusalQuotesNoCredential(t *testing.T) {
+	var log syncedLog
+	token := "hush" + strings.Repeat("-0123456789", 40)
+	c := start(t, Options{Token: token, Log: &log}).with("Authorization", "Bearer "+token)
+	bodies := []string{
+		`{"prompt": "a",, "password": "hush-1"}`,
+		`{"prompt": "a", "api key": hush-2}`,
+		`user%5Bpassword%5D=hush-3&prompt="a"`,
+		`{"prompt": "a", "stream": "` + token + `"}`,
+		`{"prompt": "a", "stream": "yes", "apiKey": "hush-4", "auth": false}`,
+	}
+	for _, body := range bodies {
+		c.refused(c.post("/model/infer", body), 400)
+	}
+	c.refused(c.get("/model/"+token), 404)
+	c.Eventually(func() int { return strings.Count(log.String(), "\n") }).Should(Equal(len(bodies) + 1))
+	journal := c.get("/_mock/journal")
+	c.Expect(journal.body + log.String()).NotTo(ContainSubstring("hush"))
+	c.Expect(journal.at("entries", 0, "error")).To(HaveSuffix("near REDACTED at byte 15"))
+	c.Expect(journal.at("entries", 4, "error")).To(Equal(`stream: expected true or false, got the string "yes"`))
+	c.Expect(journal.at("entries", 4, "json", "auth")).To(BeFalse())
+}
+
 func (c client) statuses(path string, count int) (all []int) {
 	for range count {
 		all = append(all, c.get(path).StatusCode)

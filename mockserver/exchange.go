@@ -17,8 +17,9 @@ import (
 type exchange struct {
 	w http.ResponseWriter
 	// request is a copy, whose path and body may be replaced.
-	request http.Request
-	body    wire.Body
+	request  http.Request
+	body     wire.Body
+	redactor *journal.Redactor
 	progress
 }
 
@@ -40,9 +41,9 @@ type progress struct {
 
 var exchanges = sync.Pool{New: func() any { return new(exchange) }}
 
-func newExchange(w http.ResponseWriter, r *http.Request) *exchange {
+func newExchange(w http.ResponseWriter, r *http.Request, redactor *journal.Redactor) *exchange {
 	x := exchanges.Get().(*exchange)
-	x.w, x.request, x.progress = w, *r, progress{began: time.Now(), unread: r.ContentLength != 0}
+	x.w, x.request, x.redactor, x.progress = w, *r, redactor, progress{began: time.Now(), unread: r.ContentLength != 0}
 	return x
 }
 
@@ -80,7 +81,7 @@ func (x *exchange) Write(p []byte) (int, error) {
 		x.WriteHeader(http.StatusOK)
 	}
 	if x.outcome.Status >= http.StatusBadRequest && x.outcome.Sent == 0 {
-		x.outcome.Cause = errorMessage(p)
+		x.outcome.Cause = x.cause(p)
 	}
 	n, err := x.w.Write(p)
 	x.outcome.Sent += int64(n)
@@ -95,12 +96,12 @@ func (x *exchange) Flush() {
 	http.NewResponseController(x.w).Flush()
 }
 
-// errorMessage reads the message of a REST or JSON-RPC error.
-func errorMessage(body []byte) string {
+// cause reads the message of a REST or JSON-RPC error, for the journal and the log.
+func (x *exchange) cause(body []byte) string {
 	const longest = 500
 	var answer struct{ Error struct{ Message string } }
 	_ = json.Unmarshal(body, &answer) // Any other body has no message to give.
-	message := answer.Error.Message
+	message := x.redactor.Cause(answer.Error.Message, x.request.URL.Path, x.body.Bytes())
 	if len(message) > longest {
 		return strings.ToValidUTF8(message[:longest], "") + "…"
 	}

@@ -24,7 +24,7 @@ const (
 
 // ServeHTTP answers a request.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	x := newExchange(w, r)
+	x := newExchange(w, r, &s.redactor)
 	// Deferred, because a fault drops a connection by panicking.
 	defer func() {
 		x.finish()

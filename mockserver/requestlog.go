@@ -9,18 +9,11 @@ import (
 	"sync"
 	"time"
 	"unicode"
-
-	"github.com/mcpconform/mcpconform/mockserver/internal/journal"
 )
 
 type requestLog struct {
-	redactor journal.Redactor
-	mu       sync.Mutex
-	out      io.Writer
-}
-
-func newRequestLog(out io.Writer, secrets []string) *requestLog {
-	return &requestLog{redactor: journal.Redactor{Secrets: secrets}, out: out}
+	mu  sync.Mutex
+	out io.Writer
 }
 
 // write logs a request. The query is left out, as it may hold a credential.
@@ -33,14 +26,14 @@ func (l *requestLog) write(r *http.Request, x *exchange) {
 	if outcome.Status != 0 {
 		status = strconv.Itoa(outcome.Status)
 	}
-	line := fmt.Sprintf("%s %s %.20s %.300s %.1fms", began.Format(time.TimeOnly), status, r.Method, target, outcome.Took.Seconds()*1000)
+	line := fmt.Sprintf("%s %s %.20s %.300s %.1fms", began.Format(time.TimeOnly), status, r.Method, x.redactor.Text(target), outcome.Took.Seconds()*1000)
 	if outcome.Faults != nil {
 		line += " [fault: " + strings.Join(outcome.Faults, ", ") + "]"
 	}
 	if outcome.Cause != "" {
 		line += " - " + outcome.Cause
 	}
-	line = strings.Map(printable, l.redactor.Text(line)) + "\n"
+	line = strings.Map(printable, line) + "\n"
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	_, _ = io.WriteString(l.out, line) // A broken log must not break the answer.

@@ -25,6 +25,7 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/guard"
 	"github.com/mcpconform/mcpconform/mockserver/internal/inject"
+	"github.com/mcpconform/mcpconform/mockserver/internal/journal"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc"
 	"github.com/mcpconform/mcpconform/mockserver/internal/listen"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
@@ -80,6 +81,7 @@ type Server struct {
 	basePath    string
 	sites       *guard.Sites
 	credentials guard.Credentials
+	redactor    journal.Redactor
 	tls         *tls.Config
 	// exposed is set once the server listens where other machines can reach it.
 	exposed atomic.Bool
@@ -97,8 +99,9 @@ func New(options Options) (*Server, error) {
 		hub:         jsonrpc.NewHub(),
 		tls:         options.TLS,
 	}
+	s.redactor.Secrets = s.credentials.Secrets()
 	if options.Log != nil {
-		s.log = newRequestLog(options.Log, s.credentials.Secrets())
+		s.log = &requestLog{out: options.Log}
 	}
 	limit, limitErr := guard.ParseRateLimit(options.RateLimit)
 	rules, faultsErr := parseFaults(options.Faults)

@@ -21,7 +21,7 @@ const (
 // Outcome is what became of a request so far.
 type Outcome struct {
 	Status int
-	// Cause is the message of an error answer.
+	// Cause is the message of an error answer, already redacted.
 	Cause  string
 	Faults []string
 	Took   time.Duration

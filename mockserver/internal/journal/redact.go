@@ -3,6 +3,7 @@ package journal
 import (
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -29,7 +30,7 @@ func (r Redactor) Text(text string) string {
 }
 
 func namesSecret(name string) bool {
-	name = strings.ToLower(name)
+	name = strings.ToLower(strings.TrimSuffix(name, "]")) // as in user[password]
 	for _, ending := range []string{"authorization", "auth", "cookie", "token", "key", "secret", "password", "passwd", "credential", "credentials", "signature", "jwt"} {
 		if strings.HasSuffix(name, ending) {
 			return true
@@ -52,21 +53,23 @@ func (r Redactor) header(name, value string) string {
 func (r Redactor) form(query string) string {
 	pairs := strings.Split(r.Text(query), "&")
 	for i, pair := range pairs {
-		if name, _, found := strings.Cut(pair, "="); found && namesSecret(name) {
-			pairs[i] = name + "=" + redacted
+		if name, _, found := strings.Cut(pair, "="); found {
+			if decoded, err := url.QueryUnescape(name); namesSecret(name) || err == nil && namesSecret(decoded) {
+				pairs[i] = name + "=" + redacted
+			}
 		}
 	}
 	return strings.Join(pairs, "&")
 }
 
-// stringMember matches a JSON member whose value is a string, even one that is cut short.
+// stringMember matches a JSON member whose value is a string, even one that is cut short or lacks its quotes.
 var stringMember = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`("[\w.-]+"\s*:\s*)"(?:[^"\\]|\\.)*(?:"|\\?$)`)
+	return regexp.MustCompile(`("[\w. -]+"\s*:\s*)(?:"(?:[^"\\]|\\.)*(?:"|\\?$)|[A-Za-z][\w.+/=-]{5,})`)
 })
 
 func (r Redactor) body(body string) string {
-	if !strings.ContainsAny(body, `{"`) {
-		return r.form(body)
+	if start := strings.TrimLeft(body, "\uFEFF \t\r\n"); !strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "[") {
+		body = r.form(body)
 	}
 	body = r.Text(body)
 	// Most bodies hold no such name, and this is far quicker than the pattern.
@@ -83,4 +86,27 @@ func (r Redactor) body(body string) string {
 		}
 		return member
 	})
+}
+
+var quotation = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`)
+})
+
+// Cause redacts the message that refuses a request. A message may quote a
+// credential without its name, or only its start, so Text would not find it.
+func (r Redactor) Cause(message, path string, body []byte) string {
+	if !strings.ContainsAny(message, `"'`) {
+		return r.Text(message)
+	}
+	sent, shown := path+"\n"+string(body), r.Text(path)+"\n"+r.body(string(body))
+	return r.Text(quotation().ReplaceAllStringFunc(message, func(quoted string) string {
+		text, err := strconv.Unquote(quoted)
+		if err != nil {
+			text = quoted[1 : len(quoted)-1]
+		}
+		if text = strings.TrimSuffix(text, "…"); strings.Contains(sent, text) && !strings.Contains(shown, text) {
+			return redacted
+		}
+		return quoted
+	}))
 }
