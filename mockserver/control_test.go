@@ -95,10 +95,11 @@ func TestJournalQueries(t *testing.T) {
 	c.Expect(query("status=503").at("entries")).To(ConsistOf(And(
 		HaveKeyWithValue("faults", ConsistOf("error-503")), HaveKeyWithValue("body", `{"prompt": "second"}`), HaveKey("error"))))
 	c.Expect(query("path="+transcribe).at("entries", 0, "form")).To(Equal(map[string]any{"file": "memo.wav", "language": "fr"}))
+	c.Expect(query("status=0").at("total")).To(BeZero())
 	c.Expect(query("after=3").at("entries", 0, "seq")).To(BeEquivalentTo(4))
 	c.Expect(query("after=9223372036854775807").at("total")).To(BeZero())
 	c.Expect(query("limit=1").at("entries")).To(ConsistOf(HaveKeyWithValue("bodyTruncated", true)))
-	for _, slip := range []string{"endpiont=models.list", "endpoint=models", "limit=-1"} {
+	for _, slip := range []string{"endpiont=models.list", "endpoint=models", "limit=-1", "status=200&status=503"} {
 		c.refused(query(slip), 400)
 	}
 	c.do(http.MethodDelete, "/_mock/journal", "")

@@ -46,6 +46,9 @@ type Page struct {
 	Dropped int64 `json:"dropped"`
 }
 
+// anyStatus is not 0, which is the status of a request that has no answer yet.
+const anyStatus = -1
+
 // Filter picks entries.
 type Filter struct {
 	after, limit, status             int64
@@ -54,7 +57,7 @@ type Filter struct {
 
 // ParseFilter reads a query string. An unknown parameter is an error, lest an assertion pass by a slip.
 func ParseFilter(query string) (Filter, error) {
-	f := Filter{limit: math.MaxInt64}
+	f := Filter{limit: math.MaxInt64, status: anyStatus}
 	values, err := url.ParseQuery(query)
 	if err != nil {
 		return f, err
@@ -63,6 +66,8 @@ func ParseFilter(query string) (Filter, error) {
 	numbers := map[string]*int64{"after": &f.after, "limit": &f.limit, "status": &f.status}
 	for name := range values {
 		switch value := values.Get(name); {
+		case len(values[name]) > 1:
+			return f, fmt.Errorf("%.40q is given more than once; a filter takes one value", name)
 		case texts[name] != nil:
 			*texts[name] = value
 		case numbers[name] == nil:
@@ -84,7 +89,7 @@ func (j *Journal) Query(filter Filter, redactor Redactor) Page {
 	first, records, dropped := j.snapshot(filter.after)
 	page := Page{Entries: []Entry{}, Dropped: dropped}
 	for i, r := range records {
-		if filter.status != 0 && filter.status != int64(r.outcome.Status) {
+		if filter.status != anyStatus && filter.status != int64(r.outcome.Status) {
 			continue
 		}
 		if entry := r.entry(first+int64(i), redactor); filter.picks(entry) {
