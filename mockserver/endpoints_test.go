@@ -156,6 +156,7 @@ func TestBadInputIsNamedAndChangesNothing(t *testing.T) {
 		{"/model/infer", `{"prompt": "` + strings.Repeat("a", 20<<20) + `"}`, 413, "4 MiB"},
 		{"/model/infer", `{"prompt": "a", "width": 512}`, 400, "/model/stable-diffusion/infer"},
 		{"/model/whisper-1/infer", exampleBody, 415, "multipart"},
+		{"/model/whisper-1/infer", string(silence(1)), 415, `in its field "file", not JSON or bare audio`},
 		{paint, `{"prompt": "a", "stream": true}`, 400, "stream"},
 		{paint, `{"prompt": "a", "width": 4097}`, 400, "width: expected at most 4096"},
 		{paint, `{"prompt": "a", "height": 1e30}`, 400, "height"},

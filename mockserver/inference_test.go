@@ -117,3 +117,11 @@ func TestBadUploadsAreNamed(t *testing.T) {
 	// The refusal arrives though the client is still sending.
 	c.refused(c.upload("/model/infer", form("a.wav", silence(2000))), 415, transcribe)
 }
+
+func TestATranscriptLastsAsLongAsItsCues(t *testing.T) {
+	c := start(t, Options{})
+	const header, samples = 44, 8 * 3712
+	transcript := c.upload(transcribe, form("a.wav", silence(4)[:header+samples], "response_format", "verbose_json"))
+	c.Expect(transcript.at("duration")).To(Equal(3.712))
+	c.Expect(transcript.at("segments")).To(ContainElement(HaveKeyWithValue("end", 3.712)))
+}

@@ -31,7 +31,7 @@ func (c call) infer(model *core.Model) error {
 	case upload:
 		return c.wrongKind(http.StatusUnsupportedMediaType, model, "JSON with a prompt, not a multipart form", schemas.Speech)
 	case model.Kind == schemas.Speech:
-		return c.wrongKind(http.StatusUnsupportedMediaType, model, "a multipart form with an audio file, not JSON", schemas.Text)
+		return c.wrongKind(http.StatusUnsupportedMediaType, model, `a multipart form with the audio in its field "file", not JSON or bare audio`, schemas.Text)
 	}
 	in, err := c.readInput(c.route.Requests[model.Kind])
 	if err != nil {

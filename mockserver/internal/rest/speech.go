@@ -134,7 +134,8 @@ func (c call) sendTranscript(model *core.Model, transcript backend.Transcript, f
 	case "vtt":
 		return raw("text/vtt", transcript.VTT())
 	case "verbose_json":
-		answer["language"], answer["duration"], answer["segments"] = transcript.Language, transcript.Duration.Seconds(), transcript.Segments()
+		seconds := float64(transcript.Duration.Milliseconds()) / 1000 // Seconds would give 3.7119999999999997.
+		answer["language"], answer["duration"], answer["segments"] = transcript.Language, seconds, transcript.Segments()
 	}
 	return c.answer(answer)
 }
