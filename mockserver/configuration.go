@@ -20,12 +20,13 @@ func ConfigSchema() *schemas.Schema { return config.Schema() }
 // StarterConfig returns a commented configuration file to begin from.
 func StarterConfig() string { return config.Starter }
 
-// stamp tells one saved state of a file from the next. It is zero for a file that is not there.
+// stamp tells one saved state of a file from the next. It is zero for a file that is not
+// there, and for a pipe, which a second reading would find empty.
 type stamp struct{ size, modified int64 }
 
 func stampOf(path string) stamp {
 	info, err := os.Stat(path)
-	if err != nil {
+	if err != nil || !info.Mode().IsRegular() {
 		return stamp{}
 	}
 	return stamp{info.Size(), info.ModTime().UnixNano()}
