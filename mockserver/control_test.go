@@ -129,6 +129,7 @@ func TestTheCauseOfARefusalQuotesNoCredential(t *testing.T) {
 		`user%5Bpassword%5D=hush-3&prompt="a"`,
 		`{"prompt": "a", "stream": "` + token + `"}`,
 		`{"prompt": "a", "stream": "yes", "apiKey": "hush-4", "auth": false}`,
+		`{"prompt": "` + strings.Repeat("long ", 20_000) + `",, "password": "hush-5"}`,
 	}
 	for _, body := range bodies {
 		c.refused(c.post("/model/infer", body), 400)

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -98,13 +99,14 @@ func (r Redactor) Cause(message, path string, body []byte) string {
 	if !strings.ContainsAny(message, `"'`) {
 		return r.Text(message)
 	}
-	sent, shown := path+"\n"+string(body), r.Text(path)+"\n"+r.body(string(body))
+	shown := r.Text(path) + "\n" + r.body(string(body[:min(len(body), maxBody)]))
 	return r.Text(quotation().ReplaceAllStringFunc(message, func(quoted string) string {
 		text, err := strconv.Unquote(quoted)
 		if err != nil {
 			text = quoted[1 : len(quoted)-1]
 		}
-		if text = strings.TrimSuffix(text, "…"); strings.Contains(sent, text) && !strings.Contains(shown, text) {
+		text = strings.TrimSuffix(text, "…")
+		if !strings.Contains(shown, text) && (strings.Contains(path, text) || bytes.Contains(body, []byte(text))) {
 			return redacted
 		}
 		return quoted
