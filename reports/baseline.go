@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/mcpconform/mcpconform/reports/internal/stored"
 	"github.com/mcpconform/mcpconform/schemas"
