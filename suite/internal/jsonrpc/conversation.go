@@ -139,8 +139,7 @@ func (c *conversation) observe(made *call) {
 			c.run.Stop(reason)
 		}
 	}
-	if c.session != "" && made.Status() == http.StatusNotFound && !made.ask.malformed &&
-		made.ask.step != stepUnknownMethod && made.sent.isRequest() && made.response().id() != made.sent.id() {
+	if c.lostSession(made) {
 		made.annul("the server ended the session during " + made.Label() + ", as it may at any time")
 	}
 	if i := slices.IndexFunc(made.messages(), message.beyondLimits); i >= 0 {

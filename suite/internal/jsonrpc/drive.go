@@ -60,14 +60,15 @@ func (r *run) driveHandshakes() {
 		return
 	}
 	r.handshake.explore()
-	sendEach(r.handshake, r.untriedRevisions(), func(asked revision) {
+	// One at a time: a server may keep only its latest session.
+	for _, asked := range r.untriedRevisions() {
 		c := r.initialize(asked)
 		if c.judged = c.agreed() == asked && known(asked) && asked != r.handshake.revision; c.judged {
 			c.explore()
 		} else {
 			c.close()
 		}
-	})
+	}
 }
 
 func (r *run) driveStateless() {

@@ -1,6 +1,7 @@
 package jsonrpc
 
 import (
+	"cmp"
 	"net/http"
 	"time"
 
@@ -37,7 +38,8 @@ func (c *conversation) probeHTTP() {
 		asks = append(asks, with(stepVersionHeader, headerVersion, string(unknownRevision)))
 	}
 	if !c.stateless() {
-		asks = append(asks, ask{step: stepGet, verb: http.MethodGet, patience: glance})
+		// It has a probe of its own, so that a GET that hangs holds up no other check.
+		asks = append(asks, ask{probe: probeGet, step: stepGet, verb: http.MethodGet, patience: glance})
 	}
 	if c.session != "" {
 		asks = append(asks, with(stepNoSession, headerSession, ""))
@@ -48,7 +50,7 @@ func (c *conversation) probeHTTP() {
 			ask{step: stepOldVerb, subject: http.MethodDelete, verb: http.MethodDelete})
 	}
 	sendEach(c, asks, func(a ask) {
-		a.probe, a.malformed = probeTransport, true
+		a.probe, a.malformed = cmp.Or(a.probe, probeTransport), true
 		c.send(a)
 	})
 }
@@ -82,7 +84,7 @@ func httpChecks() []engine.Check {
 		ID: "context.http.get", Level: must,
 		Requirement: "A GET of the endpoint opens an event stream or gets 405.",
 		Reason:      "The server MUST do one or the other, so that a client knows whether to listen.",
-		Source:      cite(wire.Dialects, handshakePage+"#listening-for-messages-from-the-server"), Probes: transport, Absent: notHandshakeHTTP,
+		Source:      cite(wire.Dialects, handshakePage+"#listening-for-messages-from-the-server"), Probes: probes(probeGet), Absent: notHandshakeHTTP,
 		Judge: onStep(stepGet, judgeGet),
 	}, {
 		ID: "context.http.version-header", Level: must,

@@ -50,6 +50,7 @@ var (
 	probeNotification  = newProbe("notification", engine.Read, probeConnect)
 	probeBatches       = newProbe("batch", engine.Read, probeConnect)
 	probeTransport     = newProbe("transport", engine.Read, probeConnect)
+	probeGet           = newProbe("get", engine.Read, probeConnect)
 	probeUndeclared    = newProbe("undeclared", engine.Read, probeConnect)
 	probeCursors       = newProbe("cursors", engine.Read, probeConnect)
 	probeListen        = newProbe("listen", engine.Read, probeConnect)

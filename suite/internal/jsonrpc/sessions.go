@@ -16,12 +16,26 @@ const (
 	stepNoSession    = "no session id"
 	stepEndSession   = "end session"
 	stepEndedSession = "ended session"
+	stepStillOpen    = "session still open"
 	stepCloseStdin   = "close stdin"
 
 	// exitPatience is how long a server that should exit on its own gets; others get briefExit before a signal.
 	exitPatience = 3 * time.Second
 	briefExit    = 250 * time.Millisecond
 )
+
+// lostSession reports whether a 404 means that the server has ended the session. A ping tells that from a wrong answer.
+func (c *conversation) lostSession(made *call) bool {
+	a := made.ask
+	if c.session == "" || made.Status() != http.StatusNotFound ||
+		slices.Contains([]string{stepNoSession, stepEndSession, stepEndedSession, stepStillOpen}, a.step) {
+		return false
+	}
+	ping := c.exchange(ask{
+		probe: a.probe, step: stepStillOpen, subject: strings.Join([]string{a.step, a.method, a.subject}, " "), method: methodPing, malformed: true,
+	})
+	return ping.Status() == http.StatusNotFound && ping.response().code() != codeMethodNotFound
+}
 
 // close ends the conversation's process or sessions, even when the run has stopped.
 func (c *conversation) close() {
@@ -37,8 +51,15 @@ func (c *conversation) close() {
 		return
 	}
 	end.step, end.verb = stepEndSession, http.MethodDelete
-	if c.session != "" && c.send(end).OK() && c.judged {
-		c.send(ask{probe: probeTransport, step: stepEndedSession, method: methodPing, malformed: true})
+	if c.session != "" {
+		switch ended := c.send(end); {
+		case ended.OK() && c.judged:
+			c.send(ask{probe: probeTransport, step: stepEndedSession, method: methodPing, malformed: true})
+		case ended.Denied() && c.credentials == engine.NoCredentials:
+			// A server may let a stranger shake hands, and do nothing else.
+			c.credentials = engine.UsersCredentials
+			c.send(end)
+		}
 	}
 	// A server that makes up an id for every answer keeps no sessions, so a few are enough.
 	const maxStrays = 4
