@@ -58,6 +58,10 @@ func rpcHTTPFaults() []Fault {
 			rpcUnknownNotifications, rpcPlain(http.StatusBadRequest, "")),
 		rpcLegal("no-get-stream", "GET gets 405: the server sends nothing of its own accord.", get, rpcPlain(http.StatusMethodNotAllowed, "")),
 		rpcFault(BreaksMust, "get-404", "http.get", "GET gets 404, as from a router that knows only POST.", get, rpcPlain(http.StatusNotFound, "Cannot GET /mcp")),
+		rpcFault(BreaksMust, "response-on-get", "http.get", "The stream that GET opens carries a response.", get, func(w http.ResponseWriter, _ *Call) {
+			w.Header().Set("Content-Type", wire.EventStream)
+			fmt.Fprint(w, `data: {"jsonrpc":"2.0","id":1,"result":{}}`+"\n\n")
+		}),
 		rpcFault(BreaksMust, "any-origin", "http.origin", "A request from a foreign `Origin` is served.", hasOrigin, rpcWithout("Origin")),
 		rpcFault(BreaksMust, "origin-400", "http.origin", "A foreign `Origin` gets 400, not 403.",
 			allOf(hasOrigin, rpcCalls), rpcSwapStatus(http.StatusForbidden, http.StatusBadRequest)),
@@ -102,6 +106,16 @@ func rpcHeaderFaults() []Fault {
 		name := c.Request.Header.Get(wire.NameHeader)
 		return wire.DecodeHeader(name) != name
 	}
+	mismatch := func(w http.ResponseWriter, c *Call) {
+		c.rpcFresh().fail(http.StatusBadRequest, wire.HeaderMismatch, "a header does not match the body").frame().Send(w)
+	}
+	mirrorExpression := rpcEditItems("tools", func(tool object) {
+		rpcAt(tool, "inputSchema", "properties", "expression")["x-mcp-header"] = "Expression"
+	})
+	otherExpression := func(c *Call) bool {
+		header := c.Request.Header.Get("Mcp-Param-Expression")
+		return header != "" && rpcAt(c.rpcParams(), "arguments")["expression"] != wire.DecodeHeader(header)
+	}
 	return []Fault{
 		rpcFault(BreaksMust, "version-header-ignored", "http.version-header", "In a session, `MCP-Protocol-Version` may say anything.",
 			allOf(rpcInSession, rpcCalls), rpcOnErrorSaying("version", func(c *Call, a *rpcAnswer) {
@@ -115,13 +129,11 @@ func rpcHeaderFaults() []Fault {
 		rpcFault(BreaksMust, "name-header-unchecked", "headers.name", "`Mcp-Name` is not compared with the body.",
 			statelessCalls, trustBody(wire.NameHeader, func(m *wire.Message) string { return wire.EncodeHeader(m.Routing().Subject(m.Method)) })),
 		rpcFault(BreaksMust, "name-header-undecoded", "headers.encoded-name", "A base64 `Mcp-Name` is compared as it stands, as by the Go SDK.",
-			encodedName, func(w http.ResponseWriter, c *Call) {
-				c.rpcFresh().fail(http.StatusBadRequest, wire.HeaderMismatch, "Mcp-Name does not match the body").frame().Send(w)
-			}),
+			encodedName, mismatch),
 		rpcFault(BreaksMust, "param-header-unchecked", "headers.param", "The calculator's `expression` has `x-mcp-header`, and the header is not compared with the body.",
-			rpcTo("tools/list"), rpcEditItems("tools", func(tool object) {
-				rpcAt(tool, "inputSchema", "properties", "expression")["x-mcp-header"] = "Expression"
-			})),
+			rpcTo("tools/list"), mirrorExpression),
+		rpcFault(BreaksMust, "param-header-optional", "headers.param", "The calculator's `expression` has `x-mcp-header`, and a call may leave the header out.",
+			func(c *Call) bool { return rpcTo("tools/list")(c) || otherExpression(c) }, either(otherExpression, mismatch, mirrorExpression)),
 	}
 }
 

@@ -82,8 +82,8 @@ func httpChecks() []engine.Check {
 		},
 	}, {
 		ID: "context.http.get", Level: must,
-		Requirement: "A GET of the endpoint opens an event stream or gets 405.",
-		Reason:      "The server MUST do one or the other, so that a client knows whether to listen.",
+		Requirement: "A GET of the endpoint gets 405, or opens an event stream that does not begin with a response.",
+		Reason:      "The server MUST do one or the other, so that a client knows whether to listen. It MUST NOT send a response there, unless it resumes a stream.",
 		Source:      cite(wire.Dialects, handshakePage+"#listening-for-messages-from-the-server"), Probes: probes(probeGet), Absent: notHandshakeHTTP,
 		Judge: onStep(stepGet, judgeGet),
 	}, {
@@ -139,7 +139,9 @@ func judgeGet(t trial) {
 	case t.Response == nil && t.Trouble.Kind == reports.TimedOut:
 		t.judge.Cannot("GET got no headers in time; the server may be holding them back until its first event")
 	case t.OK():
-		t.expect("Content-Type header", t.MediaType()).To(gomega.Equal(eventStream), eventStream+", or the status 405")
+		if t.expect("Content-Type header", t.MediaType()).To(gomega.Equal(eventStream), eventStream+", or the status 405") && len(t.responses()) > 0 {
+			t.fault("stream", "only requests and notifications", t.outcome())
+		}
 	case t.Response != nil || t.judged().Complete():
 		t.judged().ExpectStatus().To(gomega.Equal(http.StatusMethodNotAllowed), "405, or an event stream")
 	}

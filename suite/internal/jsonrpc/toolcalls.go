@@ -65,9 +65,11 @@ func (c *conversation) callTool(tool item, arguments object) {
 	}
 	// A replay has the arguments only as they were recorded.
 	if sent := mirrorHeaders(mirrors, objectAt(first.sent.value, "params", "arguments")); len(sent) > 0 {
-		mismatch := with(stepParamMismatch, arguments)
-		mismatch.header[slices.Min(slices.Collect(maps.Keys(sent)))], mismatch.malformed = "mcpconform-other", true
-		c.send(mismatch)
+		for _, value := range []string{"mcpconform-other", ""} {
+			mismatch := with(stepParamMismatch, arguments)
+			mismatch.header[slices.Min(slices.Collect(maps.Keys(sent)))], mismatch.malformed = value, true
+			c.send(mismatch)
+		}
 	}
 }
 
@@ -139,7 +141,7 @@ func toolCallChecks() []engine.Check {
 		Judge: onStep(stepCall, judgeProgress),
 	}, {
 		ID: "context.headers.param", Level: must,
-		Requirement: "A stateless call whose Mcp-Param header differs from its argument gets 400 and the error -32020.",
+		Requirement: "A stateless call whose Mcp-Param header is missing or differs from its argument gets 400 and the error -32020.",
 		Reason:      "The server MUST reject it, or a gateway that routes on the header and the tool would disagree.",
 		Source:      cite(wire.Stateless, "basic/transports/streamable-http#server-behavior-for-custom-headers"),
 		Absent:      "no named tool has an argument with an x-mcp-header, over stateless HTTP",
