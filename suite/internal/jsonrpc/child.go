@@ -154,7 +154,7 @@ func (w *wait) abandon() {
 
 // take acts on a line, and reports whether it belongs in the exchange. A late response does not.
 func (w *wait) take(line []byte) bool {
-	for _, m := range decode(line) {
+	for _, m := range skim(line) {
 		abandoned, issued := w.issued[m.id()]
 		switch {
 		case m.isRequest():

@@ -117,6 +117,20 @@ func decode(text []byte) []message {
 	return messages
 }
 
+// skim is decode for a transport, which needs only the envelope: large members come back empty.
+func skim(text []byte) []message {
+	var members map[string]json.RawMessage
+	if len(text) <= smallAnswer || json.Unmarshal(text, &members) != nil {
+		return decode(text)
+	}
+	for name, member := range members {
+		if len(member) > smallAnswer {
+			members[name] = json.RawMessage("{}")
+		}
+	}
+	return decode(encode(members))
+}
+
 func decodeAll(texts iter.Seq[[]byte]) []message {
 	var messages []message
 	size, largest := 0, 0

@@ -153,3 +153,12 @@ func FuzzAnswer(f *testing.F) {
 		g.Expect(len(parseChallenge(string(body)).metadata)).To(BeNumerically("<=", len(body)))
 	})
 }
+
+func TestSkimmingKeepsTheEnvelopeAndNotTheBulk(t *testing.T) {
+	g := NewWithT(t)
+	skimmed := skim(encode(object{"jsonrpc": "2.0", "id": "large", "result": object{"tools": make([]any, smallAnswer)}}))
+	g.Expect(skimmed).To(HaveLen(1))
+	g.Expect(skimmed[0].isResponse()).To(BeTrue())
+	g.Expect(skimmed[0].id()).To(Equal(`"large"`))
+	g.Expect(skimmed[0].result()).To(BeEmpty())
+}

@@ -47,7 +47,7 @@ func (w *streamWatch) enough(body []byte) bool {
 			w.parsed = start + event.End
 		}
 		if carriesMessage(event) {
-			for _, m := range decode([]byte(event.Data)) {
+			for _, m := range skim([]byte(event.Data)) {
 				done = w.take(m) || done
 			}
 		}
