@@ -139,6 +139,10 @@ func (c *conversation) observe(made *call) {
 			c.run.Stop(reason)
 		}
 	}
+	// What the server would have said to an opening decides which revisions are judged, so none may drop out unseen.
+	if made.ask.probe == probeConnect && !made.ask.cleanup && made.Trouble != nil && made.Trouble.Kind == reports.Unjudgeable {
+		c.run.Blocked(made.Exchange, probeConnect)
+	}
 	if c.lostSession(made) {
 		made.annul("the server ended the session during " + made.Label() + ", as it may at any time")
 	}

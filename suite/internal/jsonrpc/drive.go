@@ -63,6 +63,9 @@ func (r *run) driveHandshakes() {
 	// One at a time: a server may keep only its latest session.
 	for _, asked := range r.untriedRevisions() {
 		c := r.initialize(asked)
+		if trouble := c.opening.Trouble; trouble != nil && known(asked) {
+			r.Cannot("whether the server offers "+string(asked)+" is not known: "+trouble.Message, probeConnect)
+		}
 		if c.judged = c.agreed() == asked && known(asked) && asked != r.handshake.revision; c.judged {
 			c.explore()
 		} else {

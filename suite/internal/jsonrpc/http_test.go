@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -293,5 +294,19 @@ func TestEachCheckIsDescribedAndComesAfterWhatItNeeds(t *testing.T) {
 			g.Expect(earlier).To(ContainElement(id))
 		}
 		earlier = append(earlier, c.ID)
+	}
+}
+
+func TestNoRevisionDropsOutUnseen(t *testing.T) {
+	for step, kind := range map[string]reports.TroubleKind{
+		"2025-06-18 initialize": reports.TimedOut, "1999-01-01 initialize": reports.Unjudgeable,
+		"2026-07-28 discover": reports.Unjudgeable, "2026-07-28 unsupported version": reports.Unjudgeable,
+	} {
+		g, report := NewWithT(t), checkHTTP(t, newPlainServer())
+		i := slices.IndexFunc(report.Exchanges, func(x reports.Exchange) bool { return x.Step == step })
+		report.Exchanges[i].Response, report.Exchanges[i].Trouble = nil, &reports.Trouble{Kind: kind, Message: "lost"}
+		replayed, err := engine.Replay(Protocol(), report)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(replayed.Report("test").Verdict).To(Equal(reports.Incomplete), step)
 	}
 }
