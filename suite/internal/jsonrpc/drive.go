@@ -34,11 +34,24 @@ func (r *run) keep(c *call) {
 	r.calls = append(r.calls, c)
 }
 
+// sendEach makes requests at once, or in turn where they share one pipe.
+func sendEach[T any](r *run, items []T, send func(T)) {
+	if r.stdio() {
+		for _, item := range items {
+			send(item)
+		}
+		return
+	}
+	engine.Map(r.Session, items, func(item T) bool { send(item); return true })
+}
+
+func (r *run) together(steps ...func()) { sendEach(r, steps, func(step func()) { step() }) }
+
 func drive(s *engine.Session) (any, error) {
 	r := &run{Session: s, decoded: decodedStore{whole: map[*call][]message{}, outlines: map[*call][]message{}}}
 	r.handshake = r.negotiate()
 	// Over stdio these run in turn: a second copy of a server may not be able to start.
-	(&conversation{run: r}).together(r.driveHandshakes, r.driveStateless)
+	r.together(r.driveHandshakes, r.driveStateless)
 	r.probeAuthorization()
 
 	// The first finding is the one shown, so it should come from the newest revision, on replay too.
@@ -91,14 +104,14 @@ func (c *conversation) explore() {
 		c.send(ask{probe: probeConnect, step: stepInitialized, method: methodInitialized, notification: true})
 	}
 	var tools, resources, templates, prompts *listing
-	c.together(
+	c.run.together(
 		c.probeMessages, c.probeMeta, c.probeHTTP, c.probeUndeclared,
 		func() { tools = c.list(toolList()) },
 		func() { resources = c.list(resourceList()) },
 		func() { templates = c.list(templateList()) },
 		func() { prompts = c.list(promptList()) },
 	)
-	c.together(
+	c.run.together(
 		func() { c.probeToolOrder(tools) },
 		func() { c.probeHeaders(resources, prompts) },
 		func() { c.probeReads(resources, templates) },

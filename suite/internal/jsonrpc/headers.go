@@ -54,7 +54,7 @@ func (c *conversation) probeHeaders(resources, prompts *listing) {
 		vary(named, stepNameMismatch, headerName, "mcpconform-other")
 		vary(named, stepEncodedName, headerName, encodedValue(name))
 	}
-	sendEach(c, asks, func(a ask) { c.send(a) })
+	sendEach(c.run, asks, func(a ask) { c.send(a) })
 }
 
 // namedRead is a request with no effect that carries Mcp-Name, if the server has anything to name.

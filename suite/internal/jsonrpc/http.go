@@ -49,7 +49,7 @@ func (c *conversation) probeHTTP() {
 			ask{step: stepOldVerb, subject: http.MethodGet, verb: http.MethodGet, patience: glance},
 			ask{step: stepOldVerb, subject: http.MethodDelete, verb: http.MethodDelete})
 	}
-	sendEach(c, asks, func(a ask) {
+	sendEach(c.run, asks, func(a ask) {
 		a.probe, a.malformed = cmp.Or(a.probe, probeTransport), true
 		c.send(a)
 	})

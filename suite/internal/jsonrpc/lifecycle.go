@@ -25,17 +25,19 @@ const (
 
 var datePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{4}-\d\d-\d\d$`) })
 
-// handshakes lists the revisions to ask for, newest first. The HTTP transport of 2024-11-05 is not Streamable HTTP.
+// allHandshakes lists the revisions with a handshake, newest first.
+func allHandshakes() []revision {
+	return []revision{wire.Dialects, wire.Structured, wire.Streamable, wire.First}
+}
+
+// handshakes are those that the run's transport has. The HTTP transport of 2024-11-05 is not Streamable HTTP.
 func (r *run) handshakes() []revision {
-	if r.stdio() {
-		return []revision{wire.Dialects, wire.Structured, wire.Streamable, wire.First}
-	}
-	return []revision{wire.Dialects, wire.Structured, wire.Streamable}
+	return slices.DeleteFunc(allHandshakes(), func(v revision) bool { return v == wire.First && !r.stdio() })
 }
 
 // negotiate opens a conversation as a client of the latest handshake would, or returns nil.
 func (r *run) negotiate() *conversation {
-	for _, asked := range append(r.handshakes()[:3], wire.First) {
+	for _, asked := range allHandshakes() {
 		c := r.initialize(asked)
 		if c.opening.result() != nil && (c.agreed() == "" || isHandshake(c.agreed())) {
 			c.judged, c.newest = true, true
@@ -49,7 +51,7 @@ func (r *run) negotiate() *conversation {
 	return nil
 }
 
-func isHandshake(r revision) bool { return known(r) && r != wire.Stateless }
+func isHandshake(r revision) bool { return slices.Contains(allHandshakes(), r) }
 
 // untriedRevisions are those left to ask for once a handshake is known to work.
 func (r *run) untriedRevisions() []revision {

@@ -34,14 +34,14 @@ func (c *conversation) probeMessages() {
 	if !c.run.stdio() && c.newest {
 		asks = append(asks, ask{step: stepNotJSON, method: harmless, body: []byte(`{"jsonrpc":"2.0","id":`), malformed: true})
 	}
-	sendEach(c, asks, func(a ask) {
+	sendEach(c.run, asks, func(a ask) {
 		a.probe = probeMessages
 		c.send(a)
 	})
 }
 
 func (c *conversation) probeUnknown() {
-	c.together(func() {
+	c.run.together(func() {
 		c.send(ask{probe: probeUnknown, step: stepUnknownMethod, method: "mcpconform/unknown"})
 	}, func() {
 		// The stateless revision does not say what headers a posted notification has.

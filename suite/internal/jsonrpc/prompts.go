@@ -43,7 +43,7 @@ func (c *conversation) probePrompts(prompts *listing) {
 		}
 	}
 	sample := prompts.sample(named)
-	sendEach(c, sample, func(prompt item) {
+	sendEach(c.run, sample, func(prompt item) {
 		arguments, given := named[prompt.name]
 		if guessed := guessArguments(prompt); given || len(guessed) == 0 {
 			get(stepGetPrompt, prompt.name, arguments)

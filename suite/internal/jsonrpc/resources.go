@@ -40,7 +40,7 @@ func (c *conversation) probeReads(resources, templates *listing) {
 	read := func(step, uri string) {
 		c.send(ask{probe: probeReads, step: step, subject: uri, method: methodReadResource, params: object{"uri": uri}})
 	}
-	sendEach(c, resources.sample(nil), func(resource item) { read(stepRead, resource.name) })
+	sendEach(c.run, resources.sample(nil), func(resource item) { read(stepRead, resource.name) })
 	// A template that begins with a variable may cover any URI at all.
 	if !slices.ContainsFunc(templates.names, func(template string) bool { return strings.HasPrefix(template, "{") }) {
 		read(stepAbsentResource, absentURI)
