@@ -127,9 +127,12 @@ func (b *Baseline) Write(w io.Writer, name string) error {
 		document, entries = baselineTree([]byte(emptyBaseline))
 	}
 	b.fill(entries)
-	encoder := yaml.NewEncoder(w)
-	encoder.SetIndent(2)
-	return cmp.Or(encoder.Encode(document), encoder.Close())
+	const unfolded = -1
+	dumper, err := yaml.NewDumper(w, yaml.WithLineWidth(unfolded))
+	if err != nil {
+		return err
+	}
+	return cmp.Or(dumper.Dump(document), dumper.Close())
 }
 
 // baselineTree parses a baseline and finds its entries, which are nil if it has no place for them.

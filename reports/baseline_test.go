@@ -54,6 +54,11 @@ func TestUpdateKeepsReasonsCommentsAndUnjudgedEntries(t *testing.T) {
 	}
 }
 
+func TestALongReasonStaysOnItsLine(t *testing.T) {
+	text := "formatVersion: 1\nknownFailures:\n  a:" + strings.Repeat(" word", 40) + "\n"
+	NewWithT(t).Expect(rendered(t, baselineFrom(t, "b.yaml", text).as("b.yaml"))).To(Equal(text))
+}
+
 func TestAPassInARunCutShortKeepsItsEntry(t *testing.T) {
 	for name, cut := range map[string]func(*Report){
 		"interrupted":     func(r *Report) { r.Stopped = "interrupted" },
