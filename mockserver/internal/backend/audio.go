@@ -77,8 +77,8 @@ func hasAt(data []byte, offset int, marks ...string) bool {
 	})
 }
 
-func playingTime(size, byteRate int64) time.Duration {
-	return time.Duration(size*1000/byteRate) * time.Millisecond
+func playingTime(count, perSecond int64) time.Duration {
+	return time.Duration(count*1000/perSecond) * time.Millisecond
 }
 
 // wavDuration walks the chunks as far as the samples, and then counts those.
@@ -87,23 +87,33 @@ func wavDuration(reader *bufio.Reader) (time.Duration, error) {
 	if magic, _ := reader.Peek(4); string(magic) == "RIFX" {
 		order = binary.BigEndian
 	}
-	const chunkHead, byteRateAt = 8, 16
-	var byteRate int64
+	const chunkHead, sampleRateAt, byteRateAt, bitsAt = 8, 12, 16, 22
+	var sampleRate, byteRate, samples int64
+	var compressed bool
 	for skip := int64(12); ; {
 		if _, err := io.CopyN(io.Discard, reader, skip); err != nil {
 			return 0, cutShort(err)
 		}
-		chunk, err := reader.Peek(byteRateAt + 4)
+		chunk, err := reader.Peek(bitsAt + 2)
 		if len(chunk) < chunkHead || err != nil && !errors.Is(err, io.EOF) {
 			return 0, cutShort(err)
 		}
 		size := int64(order.Uint32(chunk[4:]))
 		if hasAt(chunk, 0, "fmt ") && err == nil {
-			byteRate = int64(order.Uint32(chunk[byteRateAt:]))
+			sampleRate, byteRate = int64(order.Uint32(chunk[sampleRateAt:])), int64(order.Uint32(chunk[byteRateAt:]))
+			compressed = order.Uint16(chunk[bitsAt:]) < 8
+		}
+		if hasAt(chunk, 0, "fact") && err == nil {
+			samples = int64(order.Uint32(chunk[chunkHead:]))
 		}
 		if !hasAt(chunk, 0, "data") {
 			skip = chunkHead + size + size%2
 			continue
+		}
+		// ffmpeg gives compressed sound a wrong byte rate, or none, but counts its samples.
+		if compressed && samples > 0 && sampleRate > 0 {
+			_, err := io.Copy(io.Discard, reader)
+			return playingTime(samples, sampleRate), err
 		}
 		if byteRate == 0 {
 			return 0, fmt.Errorf("%w: the WAV header gives no byte rate before the samples", ErrNotAudio)

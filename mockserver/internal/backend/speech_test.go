@@ -38,9 +38,18 @@ func TestListenMeasuresEveryLayoutOfWAV(t *testing.T) {
 	le, be := binary.LittleEndian, binary.BigEndian
 	samples := make([]byte, 24_000)
 	pcm, data := format(le, 16_000, 16), chunk(le, "data", 24_000, samples)
+	counted := func(byteRate uint32, bits uint16, count uint32) []byte {
+		fields := format(le, byteRate, 16)
+		le.PutUint32(fields[12:], 8000)
+		le.PutUint16(fields[22:], bits)
+		return wav("RIFF", fields, chunk(le, "fact", 4, le.AppendUint32(nil, count)), data)
+	}
 	for name, file := range map[string][]byte{
 		"plain":                plainWAV(samples),
 		"extensible":           wav("RIFF", format(le, 16_000, 40), chunk(le, "fact", 4, make([]byte, 4)), data),
+		"ADPCM, wrong rate":    counted(99_000, 4, 12_000),
+		"MP3, no rate":         counted(0, 0, 12_000),
+		"PCM, stale count":     counted(16_000, 16, 7),
 		"odd chunk first":      wav("RIFF", chunk(le, "JUNK", 5001, make([]byte, 5002)), pcm, data),
 		"tags after":           wav("RIFF", pcm, data, chunk(le, "LIST", 8000, make([]byte, 8000))),
 		"streamed, size 0":     wav("RIFF", pcm, chunk(le, "data", 0, samples)),
