@@ -181,6 +181,22 @@ func TestADroppedConnectionIsJournaled(t *testing.T) {
 	c.Expect(c.get("/_mock/journal").at("entries")).To(ConsistOf(And(HaveKeyWithValue("done", true), HaveKeyWithValue("faults", ConsistOf("drop-connection")))))
 }
 
+func TestAClientThatGivesUpOnAStallIsJournaledAsLeaving(t *testing.T) {
+	c := start(t, Options{})
+	ctx, leave := context.WithCancel(t.Context())
+	left := make(chan error)
+	request := c.with("X-Mock-Fault", "stall").request(http.MethodGet, "/models", nil).WithContext(ctx)
+	go func() {
+		_, err := http.DefaultClient.Do(request)
+		left <- err
+	}()
+	total := func(status string) any { return c.get("/_mock/journal?status=" + status).at("total") }
+	c.Eventually(total, time.Minute).WithArguments("0").Should(BeEquivalentTo(1))
+	leave()
+	c.Expect(<-left).To(MatchError(context.Canceled))
+	c.Eventually(total, time.Minute).WithArguments("499").Should(BeEquivalentTo(1))
+}
+
 func TestSessionsAreBoundedInNumber(t *testing.T) {
 	onFakeClock(t, Options{}, func(ctx context.Context, g *WithT, server *Server) {
 		use := func(name any) int {

@@ -117,6 +117,9 @@ func (x *exchange) refusedEarly() bool {
 // finish completes the journal's record.
 func (x *exchange) finish() {
 	x.outcome.Took, x.outcome.Done = time.Since(x.began), true
+	if x.outcome.Status == 0 && x.request.Context().Err() != nil {
+		x.outcome.Status = statusClientLeft
+	}
 	if x.journal != nil {
 		x.journal.Update(x.seq, x.outcome)
 	}
