@@ -15,8 +15,8 @@ import (
 const (
 	// MaxBody is the usual limit of a body that is not an upload.
 	MaxBody = 4 << 20
-	// MaxUpload bounds a multipart body, which is read as it arrives and never held.
-	MaxUpload = 100 << 20
+	// maxUpload bounds a multipart body, which is read as it arrives and never held.
+	maxUpload = 100 << 20
 
 	// smallBody is what any request may hold; larger bodies share maxHeld.
 	smallBody = 64 << 10
@@ -47,10 +47,10 @@ func (b *Body) Hold(w http.ResponseWriter, r *http.Request, limit int, budget *B
 	switch {
 	case r.Body == nil || r.Body == http.NoBody:
 		return nil
-	case IsUpload(r) && r.ContentLength > MaxUpload:
-		return tooLarge(MaxUpload)
+	case IsUpload(r) && r.ContentLength > maxUpload:
+		return tooLarge(maxUpload)
 	case IsUpload(r):
-		r.Body = http.MaxBytesReader(w, r.Body, MaxUpload)
+		r.Body = http.MaxBytesReader(w, r.Body, maxUpload)
 		return nil
 	case r.ContentLength > int64(limit):
 		return tooLarge(int64(limit))
