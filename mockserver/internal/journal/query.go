@@ -46,22 +46,22 @@ type Page struct {
 	Dropped int64 `json:"dropped"`
 }
 
-// anyStatus is not 0, which is the status of a request that has no answer yet.
-const anyStatus = -1
-
 // Filter picks entries.
 type Filter struct {
 	after, limit, status             int64
 	endpoint, method, path, contains string
+	// byStatus tells no filter from 0, the status of a request that has no answer yet.
+	byStatus bool
 }
 
 // ParseFilter reads a query string. An unknown parameter is an error, lest an assertion pass by a slip.
 func ParseFilter(query string) (Filter, error) {
-	f := Filter{limit: math.MaxInt64, status: anyStatus}
+	f := Filter{limit: math.MaxInt64}
 	values, err := url.ParseQuery(query)
 	if err != nil {
 		return f, err
 	}
+	f.byStatus = values.Get("status") != ""
 	texts := map[string]*string{"endpoint": &f.endpoint, "method": &f.method, "path": &f.path, "contains": &f.contains}
 	numbers := map[string]*int64{"after": &f.after, "limit": &f.limit, "status": &f.status}
 	for name := range values {
@@ -89,7 +89,7 @@ func (j *Journal) Query(filter Filter, redactor Redactor) Page {
 	first, records, dropped := j.snapshot(filter.after)
 	page := Page{Entries: []Entry{}, Dropped: dropped}
 	for i, r := range records {
-		if filter.status != anyStatus && filter.status != int64(r.outcome.Status) {
+		if filter.byStatus && filter.status != int64(r.outcome.Status) {
 			continue
 		}
 		if entry := r.entry(first+int64(i), redactor); filter.picks(entry) {
