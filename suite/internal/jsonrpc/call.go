@@ -26,11 +26,9 @@ func (c *call) responses() []message {
 }
 
 // response is the one with the request's id, or failing that the last. It has no value when there is none.
-func (c *call) response() message { return c.responseAmong(c.messages()) }
-
-func (c *call) responseAmong(messages []message) message {
+func (c *call) response() message {
 	var last message
-	for _, m := range messages {
+	for _, m := range c.messages() {
 		if m.isResponse() {
 			if last = m; m.id() == c.sent.id() {
 				break
@@ -40,11 +38,8 @@ func (c *call) responseAmong(messages []message) message {
 	return last
 }
 
-// result is the response's result, or nil when it has none. Its arrays may be cut short.
+// result is the response's result, or nil when it has none. A long list has only its first item there: see entries.
 func (c *call) result() object { return c.response().result() }
-
-// wholeResult is result with every item of its arrays. Do not keep it.
-func (c *call) wholeResult() object { return c.responseAmong(c.wholeMessages()).result() }
 
 // notifications are those of one method that arrived during the call.
 func (c *call) notifications(method string) []message {

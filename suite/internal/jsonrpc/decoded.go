@@ -1,64 +1,32 @@
 package jsonrpc
 
 import (
-	"maps"
+	"bytes"
 	"slices"
 	"sync"
 )
 
-const (
-	// decodedBudget is how many bytes of answers a run keeps decoded, which takes ten times the memory.
-	decodedBudget = 2 << 20
-	// The outline of an answer over smallAnswer has the first few items of each array in its result.
-	smallAnswer, outlineItems = 64 << 10, 3
-)
+// decodedBudget is how much memory a run spends on keeping answers decoded.
+const decodedBudget = 32 << 20
 
 // decodedStore keeps answers decoded while its budget lasts, and after that the latest.
-// It also keeps the outlines of large answers, which are all that most checks read.
 type decodedStore struct {
-	mu              sync.Mutex
-	whole, outlines map[*call][]message
-	size            int
-	latest          *call
+	mu     sync.Mutex
+	kept   map[*call][]message
+	size   int
+	latest *call
 }
 
-// messages is everything that the server sent, though the arrays in a large result may be cut short.
+// messages is everything that the server sent. Do not keep it.
 func (c *call) messages() []message {
-	store := &c.conv.run.decoded
-	store.mu.Lock()
-	defer store.mu.Unlock()
-	if len(c.Body()) <= smallAnswer {
-		return store.decode(c)
-	}
-	outline, tried := store.outlines[c]
-	if !tried {
-		outline = outlineOf(store.decode(c))
-		store.outlines[c] = outline
-	}
-	if outline == nil {
-		return store.decode(c)
-	}
-	return outline
-}
-
-func (c *call) wholeMessages() []message {
-	store := &c.conv.run.decoded
-	store.mu.Lock()
-	defer store.mu.Unlock()
-	return store.decode(c)
-}
-
-func (s *decodedStore) decode(c *call) []message {
-	messages, known := s.whole[c]
+	s := &c.conv.run.decoded
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	messages, known := s.kept[c]
 	if known {
 		return messages
 	}
-	if size := len(c.Body()); s.size+size <= decodedBudget {
-		s.size += size
-	} else {
-		delete(s.whole, s.latest)
-		s.latest = c
-	}
+	delete(s.kept, s.latest)
 	switch body := c.Body(); {
 	case c.conv.run.stdio():
 		messages = decodeAll(lines(body))
@@ -67,26 +35,18 @@ func (s *decodedStore) decode(c *call) []message {
 	case len(body) > 0:
 		messages = decodeAll(slices.Values([][]byte{body}))
 	}
-	s.whole[c] = messages
+	size := len(c.Body())
+	for _, m := range messages {
+		size += m.overhead
+	}
+	if s.kept[c], s.latest = messages, c; s.size+size <= decodedBudget {
+		s.size, s.latest = s.size+size, nil
+	}
 	return messages
 }
 
-// outlineOf returns nil when the bulk lies elsewhere than in the arrays of a result.
-func outlineOf(messages []message) []message {
-	outline, size := slices.Clone(messages), 0
-	for i, m := range outline {
-		if result := maps.Clone(m.result()); result != nil {
-			for name := range result {
-				if items := listAt(result, name); len(items) > outlineItems {
-					result[name] = slices.Clone(items[:outlineItems])
-				}
-			}
-			members := maps.Clone(objectAt(m.value))
-			members["result"], outline[i].value = result, members
-		}
-		if size += len(encode(outline[i].value)) + len(m.text); size > smallAnswer {
-			return nil
-		}
-	}
-	return outline
+// overheadOf estimates the memory that decoding adds to a text's own size.
+func overheadOf(text []byte) int {
+	const perObject, perValue = 340, 50
+	return perObject*bytes.Count(text, []byte("{")) + perValue*bytes.Count(text, []byte(","))
 }

@@ -62,7 +62,7 @@ func (c *conversation) servedMethod() string {
 
 // supported lists the versions in a DiscoverResult or an UnsupportedProtocolVersionError.
 func (c *call) supported() []revision {
-	response := c.responseAmong(c.wholeMessages())
+	response := c.response()
 	listed := listAt(response.value, "result", "supportedVersions")
 	if response.code() == codeUnsupportedVersion {
 		listed = listAt(response.value, "error", "data", "supported")

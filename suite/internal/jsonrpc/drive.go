@@ -48,7 +48,7 @@ func sendEach[T any](r *run, items []T, send func(T)) {
 func (r *run) together(steps ...func()) { sendEach(r, steps, func(step func()) { step() }) }
 
 func drive(s *engine.Session) (any, error) {
-	r := &run{Session: s, decoded: decodedStore{whole: map[*call][]message{}, outlines: map[*call][]message{}}}
+	r := &run{Session: s, decoded: decodedStore{kept: map[*call][]message{}}}
 	r.handshake = r.negotiate()
 	// Over stdio these run in turn: a second copy of a server may not be able to start.
 	r.together(r.driveHandshakes, r.driveStateless)

@@ -87,7 +87,7 @@ func (t trial) expectResult(definition string) bool {
 		t.fault("response", "a result", t.outcome())
 		return false
 	}
-	return t.conforms("/result", t.wholeResult(), definition)
+	return t.conforms("/result", t.result(), definition)
 }
 
 // expectError demands a JSON-RPC error, with one of the codes if any are given.

@@ -23,23 +23,24 @@ type listKind struct {
 	capability, method string
 	// member holds the items in a result, and key names each of them.
 	member, key string
-	definition  string
+	// definition is the shape of a page, and itemDefinition that of an item.
+	definition, itemDefinition string
 }
 
 func toolList() listKind {
-	return listKind{probeTools, "tools", "tools/list", "tools", "name", "listToolsResult"}
+	return listKind{probeTools, "tools", "tools/list", "tools", "name", "listToolsResult", "tool"}
 }
 
 func resourceList() listKind {
-	return listKind{probeResources, "resources", "resources/list", "resources", "uri", "listResourcesResult"}
+	return listKind{probeResources, "resources", "resources/list", "resources", "uri", "listResourcesResult", "resource"}
 }
 
 func templateList() listKind {
-	return listKind{probeTemplates, "resources", "resources/templates/list", "resourceTemplates", "uriTemplate", "listTemplatesResult"}
+	return listKind{probeTemplates, "resources", "resources/templates/list", "resourceTemplates", "uriTemplate", "listTemplatesResult", "template"}
 }
 
 func promptList() listKind {
-	return listKind{probePrompts, "prompts", "prompts/list", "prompts", "name", "listPromptsResult"}
+	return listKind{probePrompts, "prompts", "prompts/list", "prompts", "name", "listPromptsResult", "prompt"}
 }
 
 // listing is a list, page by page. It has no pages when its capability is not declared.
@@ -92,9 +93,8 @@ func (l *listing) fetch() {
 		page := l.conv.send(ask{
 			probe: l.kind.probe, step: stepList, subject: fmt.Sprintf("page %d", len(l.pages)+1), method: l.kind.method, params: params,
 		})
-		result := page.wholeResult()
-		names := l.kind.namesIn(result)
-		cursor, more := result["nextCursor"].(string)
+		names := l.kind.namesIn(page)
+		cursor, more := page.result()["nextCursor"].(string)
 		// A cursor that the server keeps state for may come again, but then with other items.
 		at := position{cursor: cursor}
 		if len(names) > 0 {
@@ -119,15 +119,17 @@ func (l *listing) fetch() {
 	}
 }
 
-func (k listKind) namesIn(result object) []string {
+func (k listKind) namesIn(page *call) []string {
 	var names []string
-	for _, item := range listAt(result, k.member) {
+	for _, item := range page.response().entries(k.member) {
 		if name, named := objectAt(item)[k.key].(string); named {
 			names = append(names, name)
 		}
 	}
 	return names
 }
+
+func (k listKind) pointerTo(i int) string { return fmt.Sprintf("/result/%s/%d", k.member, i) }
 
 // served reports whether the first page has a list.
 func (l *listing) served() bool {
@@ -151,9 +153,9 @@ type item struct {
 func (l *listing) items() iter.Seq[item] {
 	return func(yield func(item) bool) {
 		for _, page := range l.pages {
-			for i, entry := range listAt(page.wholeResult(), l.kind.member) {
+			for i, entry := range page.response().entries(l.kind.member) {
 				name, named := objectAt(entry)[l.kind.key].(string)
-				if named && !yield(item{page, fmt.Sprintf("/result/%s/%d", l.kind.member, i), name, objectAt(entry)}) {
+				if named && !yield(item{page, l.kind.pointerTo(i), name, objectAt(entry)}) {
 					return
 				}
 			}
@@ -204,9 +206,19 @@ func judgeListing(kind listKind) func(*engine.Judge) {
 			for i, page := range l.pages {
 				// A refused cursor is the finding of context.pagination.ends.
 				if !l.unimplemented() && !page.void && j.Usable(page.Exchange) && (i == 0 || !page.response().failed()) {
-					trial{page, j}.expectResult(kind.definition)
+					judgePage(trial{page, j}, kind)
 				}
 			}
+		}
+	}
+}
+
+func judgePage(t trial, kind listKind) {
+	t.expectResult(kind.definition)
+	judged := len(listAt(t.result(), kind.member))
+	for i, entry := range t.response().entries(kind.member) {
+		if i >= judged {
+			t.conforms(kind.pointerTo(i), entry, kind.itemDefinition)
 		}
 	}
 }

@@ -27,6 +27,9 @@ const (
 // The decoder bounds one message, and these bound the others in the same answer.
 const maxMessages, maxOtherBytes = 20_000, 4 << 20
 
+// smallAnswer is the size up to which a message is simply decoded whole.
+const smallAnswer = 64 << 10
+
 type object = map[string]any
 
 // message is one line of stdout, one event of a stream, one HTTP body, or one member of a batch.
@@ -36,6 +39,9 @@ type message struct {
 	notJSON error
 	text    string
 	batched bool
+	tail    listTail
+	// overhead is the memory that decoding took. The first member of a batch bears it all.
+	overhead int
 }
 
 func (m message) field(keys ...string) any {
@@ -102,18 +108,23 @@ func (m message) outcome() string {
 
 // decode reads one framed text, which holds several messages when it is a batch.
 func decode(text []byte) []message {
-	document, err := schemas.Decode(text)
+	head, tail := cutList(text)
+	document, err := schemas.Decode(head)
+	if err != nil && tail.items != nil {
+		_, err = schemas.Decode(text) // It gives the true offset.
+	}
 	if err != nil {
 		return []message{{notJSON: err, text: engine.Show(text)}}
 	}
 	batch, _ := document.Value.([]any)
 	if len(batch) == 0 {
-		return []message{{value: document.Value}}
+		return []message{{value: document.Value, tail: tail, overhead: overheadOf(head)}}
 	}
 	messages := make([]message, min(len(batch), maxMessages+1))
 	for i := range messages {
 		messages[i] = message{value: batch[i], batched: true}
 	}
+	messages[0].overhead = overheadOf(text)
 	return messages
 }
 

@@ -162,3 +162,34 @@ func TestSkimmingKeepsTheEnvelopeAndNotTheBulk(t *testing.T) {
 	g.Expect(skimmed[0].id()).To(Equal(`"large"`))
 	g.Expect(skimmed[0].result()).To(BeEmpty())
 }
+
+func TestALongListIsReadAsIfItWereDecodedWhole(t *testing.T) {
+	g, random := NewWithT(t), rand.New(rand.NewPCG(5, 6))
+	for range 60 {
+		items := make([]string, pick(random, 0, 1, 2, 40))
+		for i := range items {
+			items[i] = pick(random, `{"name":"a","tools":[1,{"b":"],"}]}`, ` "é" `, "\n7", "null", "[[]]")
+		}
+		if len(items) > 2 {
+			items[20] = pick(random, "{}", "{}", "{}", "{]", "\"\xff\"", `"\ud800"`, strings.Repeat("[", 300)+strings.Repeat("]", 300))
+		}
+		text := fmt.Appendf(nil, `{"id":1,"other":{"tools":[1,2]},"result":{"pad":["%s"],"tools":[%s],"nextCursor":"c"}}%s`,
+			strings.Repeat("x", smallAnswer), strings.Join(items, ","), pick(random, "", "", "", "!"))
+		whole, err := schemas.Decode(text)
+		cut := decode(text)[0]
+		if err != nil {
+			g.Expect(cut.notJSON).To(Equal(err))
+			continue
+		}
+		entries := []any{}
+		for i, entry := range cut.entries("tools") {
+			g.Expect(entries).To(HaveLen(i))
+			entries = append(entries, entry)
+		}
+		g.Expect(entries).To(Equal(listAt(whole.Value, "result", "tools")))
+		g.Expect(cut.result()).To(HaveKeyWithValue("nextCursor", "c"))
+		if len(items) > 2 && items[20] == "{}" {
+			g.Expect(cut.result()["tools"]).To(HaveLen(1))
+		}
+	}
+}

@@ -170,7 +170,7 @@ func hasOutputSchema(c *call) bool {
 
 func judgeStructured(t trial) {
 	const pointer = "/result/structuredContent"
-	schema, result := objectAt(t.ask.tool, "outputSchema"), t.wholeResult()
+	schema, result := objectAt(t.ask.tool, "outputSchema"), t.result()
 	content, present := result["structuredContent"]
 	tool := "the tool " + engine.Show(t.ask.subject)
 	switch {
@@ -188,7 +188,7 @@ func judgeStructured(t trial) {
 }
 
 func judgeStructuredText(t trial) {
-	result := t.wholeResult()
+	result := t.result()
 	content, present := result["structuredContent"]
 	if !present || !t.conv.since(wire.Structured) {
 		return

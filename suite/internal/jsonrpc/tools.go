@@ -127,7 +127,7 @@ func judgeToolSchemas(j *engine.Judge) {
 func judgeToolOrder(t trial) {
 	// The stateless listing is the newest, and so the first.
 	l := t.conv.run.listingsOf(toolList())[0]
-	first, second := l.kind.namesIn(l.pages[0].wholeResult()), l.kind.namesIn(t.wholeResult())
+	first, second := l.kind.namesIn(l.pages[0]), l.kind.namesIn(t.call)
 	// The set of tools may change at any time; only the order of those in both answers counts.
 	first, second = keepCommon(first, second), keepCommon(second, first)
 	if t.judged(); !slices.Equal(first, second) {
