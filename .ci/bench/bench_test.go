@@ -68,3 +68,16 @@ func TestReplaceResultsKeepsTheProse(t *testing.T) {
 	g.Expect(os.WriteFile(file, []byte("no markers\n"), 0o644)).To(Succeed())
 	g.Expect(replaceResults(file, "new\n")).To(MatchError(ContainSubstring("has no")))
 }
+
+func TestGoBenchmarksShowTheirCasesSideBySide(t *testing.T) {
+	g := NewWithT(t)
+	var r results
+	g.Expect(r.goBenchmarks("pkg: github.com/mcpconform/mcpconform/schemas\n" +
+		"BenchmarkLoad/1000_entries-2 \t 12\t 2500000 ns/op\t 10 B/op\n" +
+		"BenchmarkLoad/10000_entries-2 \t 1\t 1234000000 ns/op\n" +
+		"BenchmarkTiny-2 \t 99\t 81.2 ns/op\nPASS\n")).To(Succeed())
+	g.Expect(r.packages).To(Equal([][]string{
+		{"`schemas`", "Load", "1000 entries: 2.5; 10000 entries: 1,234"},
+		{"`schemas`", "Tiny", "0.0000812"},
+	}))
+}

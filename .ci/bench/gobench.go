@@ -12,9 +12,14 @@ func (b *bench) measurePackages() error {
 	if err != nil {
 		return err
 	}
+	return b.goBenchmarks(string(printed))
+}
+
+// goBenchmarks records what go test -bench printed.
+func (r *results) goBenchmarks(printed string) error {
 	result := regexp.MustCompile(`^Benchmark(\w+)/?(\S*?)(?:-\d+)?\s+\d+\s+([\d.]+) ns/op`)
 	var pkg string
-	for line := range strings.Lines(string(printed)) {
+	for line := range strings.Lines(printed) {
 		if name, found := strings.CutPrefix(line, "pkg: github.com/mcpconform/mcpconform/"); found {
 			pkg = "`" + strings.TrimSpace(name) + "`"
 		}
@@ -30,10 +35,10 @@ func (b *bench) measurePackages() error {
 		if match[2] != "" {
 			figure = strings.ReplaceAll(match[2], "_", " ") + ": " + figure
 		}
-		if n := len(b.packages); n > 0 && b.packages[n-1][0] == pkg && b.packages[n-1][1] == name {
-			b.packages[n-1][2] += "; " + figure
+		if n := len(r.packages); n > 0 && r.packages[n-1][0] == pkg && r.packages[n-1][1] == name {
+			r.packages[n-1][2] += "; " + figure
 		} else {
-			b.packages = append(b.packages, []string{pkg, name, figure})
+			r.packages = append(r.packages, []string{pkg, name, figure})
 		}
 	}
 	return nil

@@ -41,6 +41,9 @@ func (b *bench) describeMachine() {
 	load, _ := os.ReadFile("/proc/loadavg")
 	b.machine = fmt.Sprintf("Measured on %d cores (%s) with %s, at a load average of %.4s before the run. Medians of %d rounds.",
 		runtime.NumCPU(), processor, runtime.Version(), load, b.rounds)
+	if b.effort == quickEffort {
+		b.machine += " This is a short trial: the peers are not warm, so they look slower than they are."
+	}
 }
 
 // atMost records a target that is met when ours is at most limit times theirs.
