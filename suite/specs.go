@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/formatter"
@@ -35,6 +38,10 @@ func Describe(name reports.Protocol, config func() Config) bool {
 			chosen.Protocol = name
 			report, err = Run(ctx, chosen)
 			g.Expect(err).NotTo(gomega.HaveOccurred())
+			if !slices.ContainsFunc(report.Checks, func(c reports.Check) bool { return fails(&c) }) {
+				// No spec will fail, and a filter may leave out the last one.
+				g.Expect(unfinished(report)).To(gomega.BeEmpty())
+			}
 		})
 		addSpecs(protocol, func(index int) (*reports.Check, string) {
 			id := protocol.Checks[index].ID
@@ -99,7 +106,8 @@ var ranSpecs atomic.Bool
 
 // RunSpecs is Run for a program's main: the checks are judged as the specs of a
 // Ginkgo suite of their own, silently. Ginkgo allows that once in a process, and
-// keeps SIGINT and SIGTERM from then on, so the target is probed and put back first.
+// takes over SIGINT and SIGTERM, so the target is probed and put back first and
+// both signals have their default effect afterwards.
 func RunSpecs(ctx context.Context, config Config) (*reports.Report, error) {
 	if ranSpecs.Swap(true) {
 		return nil, errors.New("suite.RunSpecs works once in a process; use suite.Run")
@@ -121,6 +129,7 @@ func RunSpecs(ctx context.Context, config Config) (*reports.Report, error) {
 		}
 	})
 	runSilently()
+	signal.Reset(os.Interrupt, syscall.SIGTERM)
 	if err != nil {
 		return nil, err
 	}

@@ -36,5 +36,5 @@ func TestDescribeMakesASpecOfEachCheck(t *testing.T) {
 	g.Expect(specs).To(Equal(map[string]int{"sound": each, "broken": each, "read-only": each}))
 	g.Expect(failed).To(HaveLen(2))
 	g.Expect(failed["broken"]).To(ConsistOf(And(HavePrefix("inference.stream.no-error"), ContainSubstring("curl "))))
-	g.Expect(failed["read-only"]).To(ConsistOf(And(HavePrefix("reaches a verdict"), ContainSubstring("needs --allow"))))
+	g.Expect(failed["read-only"]).To(ConsistOf(ContainSubstring("needs --allow")))
 }

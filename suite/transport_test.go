@@ -82,7 +82,9 @@ func TestWhatIsNotAllowedIsNotSent(t *testing.T) {
 	posts := func(exchanges []reports.Exchange) (lines []string) {
 		for _, x := range exchanges {
 			if x.Request.Method == http.MethodPost && x.Probe != "restore" {
-				lines = append(lines, x.Curl)
+				// A line may begin with the request that it follows.
+				commands := strings.Split(x.Curl, " && ")
+				lines = append(lines, commands[len(commands)-1])
 			}
 		}
 		return lines

@@ -140,7 +140,7 @@ func TestCurlLinesReproduceTheirExchanges(t *testing.T) {
 	script, want := fmt.Sprintf("mcpconform() { %q \"$@\"; }\n", os.Args[0]), ""
 	for _, x := range report.Exchanges {
 		// The rest depend on the state that the server was in.
-		if x.Endpoint == "POST /model/{modelId}/infer" || x.Request.Method == http.MethodGet {
+		if x.Endpoint == "POST /model/{modelId}/infer" || x.Request.Method == http.MethodGet && !strings.Contains(x.Curl, "&&") {
 			script += x.Curl + " -s -o /dev/null -w '%{http_code} '\n"
 			want += fmt.Sprint(x.Response.Status, " ")
 		}

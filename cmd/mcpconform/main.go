@@ -25,9 +25,7 @@ type exitCode int
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	err := rootCommand().ExecuteContext(ctx)
-	stop()
+	err := run()
 	var code exitCode
 	switch {
 	case errors.As(err, &code):
@@ -41,6 +39,17 @@ func main() {
 		fmt.Fprintln(os.Stderr, "mcpconform:", strings.Join(lines, "\n"))
 		os.Exit(exitUsage)
 	}
+}
+
+func run() error {
+	root := rootCommand()
+	// Only these two have something to finish when they are told to stop.
+	if cmd, _, _ := root.Find(os.Args[1:]); cmd.Name() != "check" && cmd.Name() != "mock" {
+		return root.Execute()
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	return root.ExecuteContext(ctx)
 }
 
 func rootCommand() *cobra.Command {

@@ -87,6 +87,9 @@ func (x *Exchange) Body() []byte {
 	return x.Response.Body
 }
 
+// Faulted reports whether a must check has found fault with the body, or a gate with any of it.
+func (x *Exchange) Faulted() bool { return x.spoiledBy != "" || len(x.faulted) > 0 }
+
 // Label names the exchange in a message.
 func (x *Exchange) Label() string {
 	if x.Endpoint != "" {

@@ -47,6 +47,12 @@ func Replay(p *Protocol, report *reports.Report) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, unclaimed := range s.recorded {
+		// Otherwise an edit to the settings could hide damning evidence in plain sight.
+		if len(unclaimed) > 0 && report.Suite.Digest == p.Digest() {
+			s.Stop("the report holds exchanges that its settings do not account for")
+		}
+	}
 	if len(report.Leftovers) > 0 {
 		// Only a live run knows the commands that undo them.
 		s.leftovers = slices.Clone(report.Leftovers)

@@ -42,6 +42,12 @@ type Request struct {
 	Invalid bool
 	// Cleanup requests are sent even after the run has stopped.
 	Cleanup bool
+	// Nested marks a request that one in flight is waiting for, so it needs no turn of its own.
+	Nested bool
+	// Repeatable marks a POST that has no effect, so it may share a connection as a GET does.
+	Repeatable bool
+	// Follows is the request that set up the state which this one depends on. The command that reproduces it runs both.
+	Follows *Exchange
 	// Unhealthy marks a request to which 503 is a legal answer, not a reason to wait.
 	Unhealthy bool
 	// Enough ends the reading of an event stream once it returns true for the body so far.

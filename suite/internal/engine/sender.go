@@ -88,7 +88,7 @@ func (l *sender) attempt(req *Request) (x *Exchange, crowded bool) {
 	if l.oneAtATime.Load() {
 		weight = int64(s.options.Concurrency)
 	}
-	if l.slots.Acquire(ctx, weight) == nil {
+	if !req.Nested && l.slots.Acquire(ctx, weight) == nil {
 		defer l.slots.Release(weight)
 	}
 	if why := l.hindrance(ctx, req); why != nil {
@@ -102,6 +102,9 @@ func (l *sender) attempt(req *Request) (x *Exchange, crowded bool) {
 
 	x = s.newExchange(req)
 	s.options.Transport.Describe(req, &x.Exchange)
+	if req.Follows != nil && req.Follows.Sent() {
+		x.Curl = req.Follows.Curl + " && " + x.Curl
+	}
 	s.record(x)
 	crowded = l.inFlight.Add(1) > 1
 	place := l.begun.Add(1)

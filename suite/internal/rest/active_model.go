@@ -54,6 +54,8 @@ type modelState struct {
 	// current is our best belief, and latest the reading that it rests on.
 	current string
 	latest  view
+	// change is the last request that was meant to change it.
+	change *engine.Exchange
 	// switched is set once we sent anything meant to change it, touched once we sent anything that might.
 	switched, touched bool
 	// canSwitch is whether the run may activate other models, and irreversible is the
@@ -70,13 +72,14 @@ func (d *driver) settleActiveModel() {
 		d.resting = d.look(probeDiscover, "again", true, nil)
 	}
 	d.model.original, d.model.known = d.resting.model()
-	d.model.current = d.model.original
+	d.model.current, d.model.latest = d.model.original, d.resting
 }
 
 // look reads the active model from both endpoints. mayBeActive is false straight after a deactivation.
 func (d *driver) look(p *engine.Probe, step string, mayBeActive bool, settled func(*engine.Exchange) bool) view {
 	v := view{to("server.status", "", p, step), to("models.active", "", p, step)}
 	v.status.request.Settled, v.active.request.Settled = settled, settled
+	v.status.request.Follows, v.active.request.Follows = d.model.change, d.model.change
 	d.send(v.status, v.active)
 	if p == probeRestore {
 		return v

@@ -23,8 +23,8 @@ type call struct {
 	encoded *engine.Exchange
 	// spelling is how the id was written in the attempt that counts.
 	spelling string
-	// basis is a plainer call; when that one is at fault, this one shows nothing new.
-	basis *call
+	// basis holds plainer calls; when one of those is at fault, this one shows nothing new.
+	basis []*call
 }
 
 // to prepares a call to one of the standard's endpoints.
@@ -66,7 +66,7 @@ func (c *call) invalid() *call {
 // again prepares the same request as another step.
 func (c *call) again(step string) *call {
 	request := c.request
-	request.Step, request.Header, request.Settled = step, request.Header.Clone(), nil
+	request.Step, request.Header, request.Settled, request.Follows = step, request.Header.Clone(), nil, nil
 	return &call{endpoint: c.endpoint, id: c.id, request: request}
 }
 
@@ -76,8 +76,8 @@ func (c *call) numbered(n int) *call {
 	return c
 }
 
-func (c *call) after(basis *call) *call {
-	c.basis = basis
+func (c *call) after(basis ...*call) *call {
+	c.basis = append(c.basis, basis...)
 	return c
 }
 
@@ -99,6 +99,11 @@ func (c *call) saysAlready() bool {
 
 // send makes the calls at once and returns the first.
 func (d *driver) send(calls ...*call) *call {
+	for _, c := range calls {
+		if c.endpoint.ID == active {
+			c.request.Follows = d.model.change
+		}
+	}
 	engine.Map(d.Session, calls, d.reach)
 	for _, c := range calls {
 		if c.OK() && c.id != "" {

@@ -76,17 +76,17 @@ func beClientError() types.GomegaMatcher {
 }
 
 // succeeds faults anything but a whole 2xx, and quotes what the server said instead.
-func succeeds(a *engine.Answer) bool { return a.Complete() && began(a) }
+func succeeds(a *engine.Answer) bool { return a.Complete() && began(a, "a 2xx") }
 
-func began(a *engine.Answer) bool {
+func began(a *engine.Answer, expected string) bool {
 	if a.OK() {
 		return true
 	}
 	said := a.Text("error", "message") + a.Text("error")
 	if said == "" {
-		return a.ExpectStatus().To(beSuccess(), "a 2xx")
+		return a.ExpectStatus().To(beSuccess(), expected)
 	}
-	a.Fault("status", "a 2xx", fmt.Sprintf("%d, saying %s", a.Status(), engine.Show(said)))
+	a.Fault("status", expected, fmt.Sprintf("%d, saying %s", a.Status(), engine.Show(said)))
 	return false
 }
 
@@ -108,8 +108,12 @@ func answerChecks() []engine.Check {
 					o.excuseUncalledTools(j)
 				}
 				each(j, o.expected[endpoint.ID], func(a *engine.Answer, c *call) {
-					if !c.request.Unhealthy || !c.hasStatus(http.StatusServiceUnavailable) || !a.Whole() {
-						succeeds(a)
+					switch {
+					case !a.Complete(), isUnhealthy(a.Exchange):
+					case c.encoded != nil && unrecognised(c.Exchange, endpoint.Method):
+						began(a, "a 2xx with the id either percent-encoded or raw")
+					default:
+						began(a, "a 2xx")
 					}
 				})
 			}),

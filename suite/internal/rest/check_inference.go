@@ -56,10 +56,16 @@ func eachInference(j *engine.Judge, o *observations, kind schemas.Kind, purposes
 
 func only(purposes ...string) []string { return purposes }
 
-var unstreamed = only(stepPlain, stepParameters, stepBounds, stepUnicode)
+var unstreamed = only(stepPlain, stepParameters, stepBounds, stepUnicode, stepAlike)
 
 func accepted(kind schemas.Kind, purposes ...string) func(*engine.Judge) {
 	return inferences(kind, purposes, func(a *engine.Answer, _ *inference) { succeeds(a) })
+}
+
+func acceptedUnstreamed(a *engine.Answer, _ *inference) {
+	if succeeds(a) {
+		a.Expect("Content-Type header", a.MediaType()).To(Not(Equal(eventStream)), "JSON, since no stream was asked for")
+	}
 }
 
 // inferenceAnswerChecks are the gates: whether each valid request was served at all.
@@ -75,11 +81,7 @@ func inferenceAnswerChecks() []engine.Check {
 			ID:          "inference.text.parameters",
 			Requirement: "A text model accepts `temperature`, `max_tokens`, `top_p` and `stream: false`, and then answers with JSON.",
 			Reason:      "The standard documents each of them." + neverJudged,
-			Judge: inferences(schemas.Text, only(stepParameters), func(a *engine.Answer, _ *inference) {
-				if succeeds(a) {
-					a.Expect("Content-Type header", a.MediaType()).To(Not(Equal(eventStream)), "JSON, since stream was false")
-				}
-			}),
+			Judge:       inferences(schemas.Text, only(stepParameters), acceptedUnstreamed),
 		}, engine.Check{
 			ID:          "inference.text.bounds",
 			Requirement: "A text model accepts a `temperature` of 0 and of 1, and a `top_p` of 1.",
@@ -90,6 +92,11 @@ func inferenceAnswerChecks() []engine.Check {
 			Requirement: "A text model accepts a prompt that is not ASCII.",
 			Reason:      "JSON text is UTF-8.",
 			Judge:       accepted(schemas.Text, stepUnicode),
+		}, engine.Check{
+			ID: "inference.text.alike", After: []string{"inference.text.parameters", "inference.text.bounds", "inference.text.unicode"},
+			Requirement: "The parameters, bounds and non-ASCII prompt that the first text model accepts by name are accepted on POST /model/infer, and by the next model.",
+			Reason:      "The standard documents them for both routes and every text model.",
+			Judge:       inferences(schemas.Text, only(stepAlike), acceptedUnstreamed),
 		}),
 		streamGates(),
 		kindChecks(profileImage, noImageModel, probeImage, engine.Check{

@@ -68,7 +68,10 @@ func imageChecks() []engine.Check {
 				}
 			}
 		}),
-	}, clientMistake("inference.image.out-of-range", "A negative `width`", profileImage, noImageModel, stepBadImage, probeBadImage))
+	},
+		clientMistake("inference.image.out-of-range", "A negative `width`", profileImage, noImageModel, stepBadImage, probeBadImage),
+		clientMistake("inference.image.missing-prompt", "An image request with no `prompt`", profileImage, noImageModel, stepNoImagePrompt, probeBadImage),
+	)
 }
 
 // transcript is a text or SRT answer, raw or as the response of a JSON body, and where it is.
@@ -116,6 +119,7 @@ func speechChecks() []engine.Check {
 			}),
 		}),
 		kindChecks(profileSpeech, noSpeechModel, probeSpeech,
+			clientMistake("inference.speech.out-of-range", "A form whose `temperature` is out of range", profileSpeech, noSpeechModel, stepBadSpeech, probeBadSpeech),
 			clientMistake("inference.speech.no-file", "A form with no `file`", profileSpeech, noSpeechModel, stepNoFile, probeBadSpeech),
 			clientMistake("inference.speech.broken-multipart", "A multipart header over a body that is not multipart", profileSpeech, noSpeechModel, stepBrokenMultipart, probeBadSpeech),
 		),

@@ -190,6 +190,11 @@ func activationChecks() []engine.Check {
 // leftAlone asserts that a request did not change the active model.
 func leftAlone(j *engine.Judge, r refusal, because string) {
 	was, known := r.before.model()
+	for _, c := range []*call{r.before.status, r.before.active} {
+		if !known && c.Faulted() {
+			j.BlockedBy(c.Exchange)
+		}
+	}
 	if !known || !usable(j, r.post) {
 		return
 	}

@@ -72,7 +72,7 @@ func streamGates() []engine.Check {
 		Reason:      "The standard documents streaming for text models.",
 		Judge: streams(func(a *engine.Answer) {
 			if a.Response != nil || a.Complete() {
-				began(a)
+				began(a, "a 2xx")
 			}
 		}),
 	}, engine.Check{

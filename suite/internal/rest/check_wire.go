@@ -2,8 +2,10 @@ package rest
 
 import (
 	"errors"
+	"maps"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -80,7 +82,9 @@ func reportsFailure(x *engine.Exchange) bool {
 	case x.Invalid:
 		return isErrorValue(body["error"])
 	case x.Probe == probeResources.Name:
-		return isEnvelope(body) && len(body) == 1
+		// A resource may be a log of errors, so anything but an error's usual company makes it data.
+		company := []string{"error", "success", "ok", "status", "statusCode", "requestId", "request_id", "timestamp", "path", "uri"}
+		return isEnvelope(body) && !slices.ContainsFunc(slices.Collect(maps.Keys(body)), func(name string) bool { return !slices.Contains(company, name) })
 	}
 	return isEnvelope(body) || isText && isErrorValue(body["error"]) && len(body) == 1
 }
@@ -121,7 +125,7 @@ func wireChecks() []engine.Check {
 		Judge: with(func(j *engine.Judge, o *observations) {
 			for _, c := range o.calls {
 				// An endpoint that cannot answer a valid request has had its finding.
-				alreadyFound := c.basis != nil && c.basis.Trouble != nil
+				alreadyFound := slices.ContainsFunc(c.basis, func(plain *call) bool { return plain.Trouble != nil })
 				if c.request.Invalid && c.Sent() && !alreadyFound && (c.Trouble == nil || c.Trouble.Kind != reports.Unjudgeable) {
 					j.On(c.Exchange).Complete()
 				}
@@ -190,6 +194,7 @@ func wireChecks() []engine.Check {
 func routeChecks() []engine.Check {
 	unknown := notFoundChecks("An unknown route", probeUnknown, func(o *observations) []*call { return o.mistakes[stepUnknownRoute] })
 	unknown[0].ID, unknown[1].ID = "routes.unknown", "routes.unknown-404"
+	unknown[0].Also, unknown[1].Also = probes(probeWrongMethod), probes(probeWrongMethod)
 	method := clientMistake("routes.wrong-method", "A known route with the wrong method", profileCore, "", stepWrongMethod, probeUnknown)
 	method.Also, method.After = probes(probeWrongMethod), []string{"routes.unknown"}
 	method.Reason += " Both 404 and 405 are right."

@@ -89,6 +89,7 @@ func (d *driver) readItems() {
 	// Only routes that stay harmless if a lax server serves them under any method.
 	stray := []*call{
 		astray(http.MethodGet, noRoute, probeUnknown, stepUnknownRoute),
+		astray(http.MethodPost, noRoute, probeWrongMethod, stepUnknownRoute),
 		astray(http.MethodGet, "/model/infer", probeUnknown, stepWrongMethod),
 		astray(http.MethodPost, "/status", probeWrongMethod, stepWrongMethod),
 	}

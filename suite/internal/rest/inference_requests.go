@@ -22,28 +22,34 @@ func (d *driver) text(more object) object {
 	return body
 }
 
+// addText asks the leading model one thing at a time on the named route, so that a refusal names its cause.
+// The other route and the other models get the same values folded into two requests.
 func (d *driver) addText(b *batch, leads bool) {
 	for _, route := range b.routes {
 		plain := b.ask(schemas.Text, b.to(route, probeText, stepPlain).withJSON(d.text(nil))).call
 		request := func(p *engine.Probe, step string, more object) *call {
 			return b.to(route, p, step).withJSON(d.text(more)).after(plain)
 		}
-		parameters := request(probeTextOptions, stepParameters, object{"temperature": 0.7, "top_p": 0.9, "stream": false})
-		if leads || route == named {
-			b.ask(schemas.Text, asStream(request(probeStream, stepStream, object{"prompt": "Write a short story", "stream": true})))
-			b.ask(schemas.Text, parameters)
+		ask := func(c *call) *call { return b.ask(schemas.Text, c).call }
+		ask(asStream(request(probeStream, stepStream, object{"prompt": storyPrompt, "stream": true})))
+		if leads {
+			b.err(b.to(route, probeBadText, stepMalformed).withBody("application/json", malformedJSON).after(plain))
+			b.err(request(probeBadText, stepNoPrompt, object{"prompt": nil}))
 		}
-		if !leads {
+		if !leads || route == active {
+			for i, values := range []object{
+				{"prompt": unicodePrompt, "temperature": 0, "top_p": 0.9, "stream": false},
+				{"temperature": 1, "top_p": 1},
+			} {
+				ask(request(probeTextOptions, stepAlike, values).numbered(i))
+			}
 			continue
 		}
-		b.err(b.to(route, probeBadText, stepMalformed).withBody("application/json", malformedJSON).after(plain))
-		b.err(request(probeBadText, stepNoPrompt, object{"prompt": nil}))
-		if route == active {
-			continue
-		}
-		b.ask(schemas.Text, request(probeTextOptions, stepUnicode, object{"prompt": "Grüße! ¿Qué tal? こんにちは 👋"}))
+
+		parameters := ask(request(probeTextOptions, stepParameters, object{"temperature": 0.7, "top_p": 0.9, "stream": false}))
+		ask(request(probeTextOptions, stepUnicode, object{"prompt": unicodePrompt}))
 		for i, bounds := range []object{{"temperature": 0}, {"temperature": 1, "top_p": 1}} {
-			b.ask(schemas.Text, request(probeTextOptions, stepBounds, bounds).numbered(i).after(parameters))
+			ask(request(probeTextOptions, stepBounds, bounds).numbered(i).after(parameters))
 		}
 		b.err(request(probeBadText, stepMistyped, object{"prompt": 42}))
 		b.err(asStream(request(probeBadText, stepBadStream, object{"prompt": nil, "stream": true})))
@@ -90,7 +96,7 @@ func (d *driver) addImage(b *batch, leads bool) {
 	var plain *call
 	for n := range count {
 		size, samples := plan.Sizes[n%len(plan.Sizes)], 1
-		if n == 0 && leads {
+		if n == 0 {
 			samples = plan.Samples
 		}
 		c := b.to(b.routes[n%len(b.routes)], probeImage, stepPlain).withJSON(d.imageBody(size, plan.Steps, samples)).numbered(n)
@@ -100,6 +106,12 @@ func (d *driver) addImage(b *batch, leads bool) {
 	if leads {
 		negative := engine.Size{Width: -plan.Sizes[0].Width, Height: plan.Sizes[0].Height}
 		b.err(b.to(named, probeBadImage, stepBadImage).withJSON(d.imageBody(negative, plan.Steps, 1)).after(plain))
+		unprompted := d.imageBody(plan.Sizes[0], plan.Steps, 1)
+		delete(unprompted, "prompt")
+		b.err(b.to(named, probeBadImage, stepNoImagePrompt).withJSON(unprompted).after(plain))
+		if (plan.Samples < 2 || !slices.ContainsFunc(plan.Sizes, func(s engine.Size) bool { return s.Width != s.Height })) && d.Wants(probeImage) {
+			d.Note("The configuration asks for single or only square images, which cannot show samples ignored or sides swapped.")
+		}
 	}
 }
 
@@ -123,21 +135,28 @@ func (c *call) withForm(form []engine.FormField) *call {
 }
 
 func (d *driver) addSpeech(b *batch, leads bool) {
-	plain := b.ask(schemas.Speech, b.to(named, probeSpeech, stepPlain).
-		withForm(d.speechForm(b.model, "language", "en", "temperature", "0", "response_format", "json"))).call
-	if slices.Contains(b.routes, active) {
-		// The language is optional, so one request goes without.
-		b.ask(schemas.Speech, b.to(active, probeSpeech, stepPlain).withForm(d.speechForm(b.model, "temperature", "0.2", "response_format", "json")))
+	for n, route := range b.routes {
+		request := func(p *engine.Probe, step, format, temperature string) *call {
+			form := d.speechForm(b.model, "temperature", temperature, "response_format", format)
+			// The language is optional, so one route goes without.
+			if route == named {
+				form = append(form, engine.FormField{Name: "language", Value: "en"})
+			}
+			return b.to(route, p, step).withForm(form)
+		}
+		plain := b.ask(schemas.Speech, request(probeSpeech, stepPlain, "json", "0")).call
+		for i, format := range []string{stepSRT, stepText} {
+			// A second model's two formats are shared between its routes.
+			if leads || i%len(b.routes) == n {
+				b.ask(schemas.Speech, request(probeTranscripts, format, format, "0.2").after(plain))
+			}
+		}
+		if leads && route == named {
+			b.err(request(probeBadSpeech, stepBadSpeech, "json", "5").after(plain))
+			b.err(b.to(named, probeBadSpeech, stepNoFile).withForm(d.speechForm(b.model)[1:]).after(plain))
+			b.err(b.to(named, probeBadSpeech, stepBrokenMultipart).withBody("multipart/form-data; boundary=mcpconform", "not multipart").after(plain))
+		}
 	}
-	if !leads {
-		return
-	}
-	for _, format := range []string{stepText, stepSRT} {
-		b.ask(schemas.Speech, b.to(named, probeTranscripts, format).
-			withForm(d.speechForm(b.model, "language", "en", "temperature", "0", "response_format", format)).after(plain))
-	}
-	b.err(b.to(named, probeBadSpeech, stepNoFile).withForm(d.speechForm(b.model)[1:]).after(plain))
-	b.err(b.to(named, probeBadSpeech, stepBrokenMultipart).withBody("multipart/form-data; boundary=mcpconform", "not multipart").after(plain))
 }
 
 // plainInference is the cheapest request that suits the first subject, or a text one.

@@ -71,7 +71,7 @@ func (d *driver) chooseModels() []*subject {
 	if d.models.unusable {
 		return nil
 	}
-	untold := d.learnKinds()
+	untold, unreadable := d.learnKinds()
 	ordered := slices.Clone(d.models.items)
 	if active := slices.IndexFunc(ordered, func(it *item) bool { return it.id == d.model.original }); active > 0 {
 		ordered = slices.Insert(slices.Delete(ordered, active, active+1), 0, d.models.items[active])
@@ -79,7 +79,11 @@ func (d *driver) chooseModels() []*subject {
 
 	var chosen []*subject
 	for _, kind := range schemas.Kinds() {
-		for i, id := range d.modelsOf(kind, ordered) {
+		ids := d.modelsOf(kind, ordered)
+		if len(ids) == 0 && unreadable != nil {
+			d.Blocked(unreadable.Exchange, kindProbes[kind], probeInference)
+		}
+		for i, id := range ids {
 			at := slices.IndexFunc(chosen, func(s *subject) bool { return s.id == id })
 			if at < 0 {
 				at, chosen = len(chosen), append(chosen, &subject{id: id})
@@ -105,8 +109,9 @@ func (d *driver) chooseModels() []*subject {
 	return chosen
 }
 
-// learnKinds adds what the models' details say, and returns the models that neither they nor the user explain.
-func (d *driver) learnKinds() (untold []string) {
+// learnKinds adds what the models' details say, and returns the models that neither they nor the user
+// explain, and any such model's details that could not be read.
+func (d *driver) learnKinds() (untold []string, unreadable *call) {
 	for _, it := range d.models.items {
 		switch {
 		case it.detail == nil, len(it.kinds) > 0:
@@ -115,10 +120,10 @@ func (d *driver) learnKinds() (untold []string) {
 				untold = append(untold, it.id)
 			}
 		case !d.isConfigured(it.id):
-			d.Blocked(it.detail.Exchange, probeInference, probeText, probeImage, probeSpeech)
+			unreadable = it.detail
 		}
 	}
-	return untold
+	return untold, unreadable
 }
 
 func (d *driver) isConfigured(id string) bool {

@@ -67,7 +67,7 @@ func (o *observations) traceCommonCauses() {
 		}
 		valid := o.validCalls(c.endpoint)
 		if len(valid) > 0 && !slices.ContainsFunc(valid, func(v *call) bool { return v.OK() && v.Whole() }) {
-			c.basis = valid[0]
+			c.after(valid[0])
 		}
 	}
 }
@@ -94,7 +94,7 @@ func each(j *engine.Judge, calls []*call, body func(*engine.Answer, *call)) {
 
 func usable(j *engine.Judge, calls ...*call) bool {
 	for _, c := range calls {
-		if c == nil || c.basis != nil && !usable(j, c.basis) || !j.Usable(c.Exchange) {
+		if c == nil || !usable(j, c.basis...) || !j.Usable(c.Exchange) {
 			return false
 		}
 	}

@@ -62,19 +62,20 @@ func (d *driver) discover() error {
 func (d *driver) readBarePath() *engine.Exchange {
 	root := d.first["server.info"]
 	target, err := url.Parse(d.Target())
-	if err != nil || root.OK() || strings.Trim(target.Path, "/") == "" {
+	isRoot := func(x *engine.Exchange) bool { return x.OK() && x.JSONError() == nil }
+	if err != nil || isRoot(root.Exchange) || strings.Trim(target.Path, "/") == "" {
 		return root.Exchange
 	}
 	request := root.request
 	request.Step, request.Path, request.FromRoot = "without the slash", strings.TrimRight(target.EscapedPath(), "/"), true
 	slashed, bare := root.Exchange, d.Send(request)
-	if bare.OK() {
+	if isRoot(bare) {
 		root.Exchange, root.request, root.endpoint.Path = bare, request, request.Path
 		d.setAside[slashed] = true
 	} else {
 		d.setAside[bare] = true
 	}
-	if strings.HasSuffix(target.Path, "/") && slashed.Status() != http.StatusNotFound {
+	if strings.HasSuffix(target.Path, "/") && slashed.Status() != http.StatusNotFound && !speaksJSONRPC(bare) {
 		return slashed
 	}
 	return bare

@@ -19,6 +19,7 @@ const (
 	stepParameters = "parameters"
 	stepBounds     = "bounds"
 	stepUnicode    = "unicode"
+	stepAlike      = "alike"
 	stepStream     = "stream"
 	stepText       = "text"
 	stepSRT        = "srt"
@@ -30,12 +31,16 @@ const (
 	stepOutOfRange      = "out-of-range"
 	stepBadStream       = "bad-stream"
 	stepBadImage        = "bad-image"
+	stepNoImagePrompt   = "missing-image-prompt"
+	stepBadSpeech       = "bad-speech"
 	stepNoFile          = "no-file"
 	stepBrokenMultipart = "broken-multipart"
 
-	greeting     = "Hello, how are you?"
-	imagePrompt  = "A lighthouse at dusk"
-	streamIsDone = "[DONE]"
+	greeting      = "Hello, how are you?"
+	storyPrompt   = "Write a short story"
+	unicodePrompt = "Grüße! ¿Qué tal? こんにちは 👋"
+	imagePrompt   = "A lighthouse at dusk"
+	streamIsDone  = "[DONE]"
 )
 
 // inference is a valid request to a model.

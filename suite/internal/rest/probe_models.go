@@ -152,7 +152,7 @@ func (d *driver) activate(id string, p *engine.Probe, step string, bodiless bool
 		}
 	}
 	if a.post.OK() {
-		d.model.current = id
+		d.model.current, d.model.change = id, a.post.Exchange
 	}
 	a.after = d.look(p, "after activating "+engine.Clip(id)+" "+step, true, awaiting(a.post, func(active string) bool { return active == id }))
 	return a
@@ -160,7 +160,7 @@ func (d *driver) activate(id string, p *engine.Probe, step string, bodiless bool
 
 func (d *driver) noteSwitch(c *call) {
 	if c.Sent() && !c.Refused() {
-		d.model.switched, d.model.touched = true, true
+		d.model.switched, d.model.touched, d.model.change = true, true, c.Exchange
 	}
 }
 
@@ -253,7 +253,9 @@ func (d *driver) deactivate(subjects []*subject) {
 	case !step.post.OK():
 		d.Blocked(step.post.Exchange, probeNoneActive)
 	case step.after.is("") || d.DryRun():
-		d.mistaken(d.send(d.plainInference(subjects, "inference.active", "", probeNoneActive, stepNoneActive)))
+		health := to("health.check", "", probeDeactivate, stepNoneActive)
+		d.mistaken(d.send(d.plainInference(subjects, active, "", probeNoneActive, stepNoneActive), health))
+		d.expect(health)
 		step.again = d.send(to("models.deactivate", "", probeDeactivate, "again").invalid())
 		if i := slices.IndexFunc(subjects, func(s *subject) bool { return s.id == home }); len(subjects) > 0 {
 			d.inferInactive(subjects[max(i, 0)], "none active", d.sendAlone)

@@ -131,6 +131,7 @@ func (d *driver) listAfter(post *call, on bool) switched {
 		return switched{post: post}
 	}
 	list := to("modules.list", "", probeSwitch, "after "+post.request.Subject)
+	list.request.Follows = post.Exchange
 	find := func(x *engine.Exchange) *item {
 		listed := newListing(&call{Exchange: x}, "modules", "id", "name")
 		return listed.find(post.id)

@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"cmp"
+	"compress/gzip"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -82,7 +83,7 @@ func (c *Client) Exchange(ctx context.Context, req *engine.Request, timeout time
 	ctx, clock := startClock(ctx, timeout)
 	defer clock.stop()
 	via := c.single
-	if req.Method == http.MethodGet {
+	if req.Method == http.MethodGet || req.Repeatable {
 		via = c.shared
 	}
 	response, err := c.do(ctx, via, req)
@@ -142,6 +143,10 @@ func (c *Client) do(ctx context.Context, via http.RoundTripper, req *engine.Requ
 	}
 	header.Set("User-Agent", cmp.Or(header.Get("User-Agent"), c.userAgent))
 	header.Set("Accept-Encoding", cmp.Or(header.Get("Accept-Encoding"), "gzip"))
+	if req.Repeatable {
+		// With no value it is not sent, and net/http still resends on a stale connection.
+		header["Idempotency-Key"] = nil
+	}
 	request, err := http.NewRequestWithContext(ctx, req.Method, c.target.address(req)+joinQuery(query, parameter.actual), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -191,7 +196,8 @@ func audioType(file engine.FormField) string {
 	return cmp.Or(mime.TypeByExtension(extension), "application/octet-stream")
 }
 
-func sameOrigin(a, b *url.URL) bool {
+// SameOrigin reports whether two URLs have one scheme, host and port.
+func SameOrigin(a, b *url.URL) bool {
 	port := func(u *url.URL) string {
 		return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
 	}
@@ -199,7 +205,7 @@ func sameOrigin(a, b *url.URL) bool {
 }
 
 func followWithinOrigin(next *http.Request, earlier []*http.Request) error {
-	if !sameOrigin(next.URL, earlier[0].URL) {
+	if !SameOrigin(next.URL, earlier[0].URL) {
 		return http.ErrUseLastResponse
 	}
 	if len(earlier) > maxRedirects {
@@ -212,7 +218,7 @@ func followWithinOrigin(next *http.Request, earlier []*http.Request) error {
 // redirectedAway is the other origin that an answer points to, or empty.
 func redirectedAway(response *http.Response) string {
 	location, err := response.Location()
-	if err != nil || response.StatusCode/100 != 3 || response.Request == nil || sameOrigin(location, response.Request.URL) {
+	if err != nil || response.StatusCode/100 != 3 || response.Request == nil || SameOrigin(location, response.Request.URL) {
 		return ""
 	}
 	return location.Scheme + "://" + location.Host
@@ -235,6 +241,8 @@ func trouble(ctx context.Context, err error, late string, timeout time.Duration)
 		kind, message = reports.TimedOut, fmt.Sprintf("%s within %s", late, timeout)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		message = "the connection was closed before the answer ended"
+	case errors.Is(err, gzip.ErrHeader), errors.Is(err, gzip.ErrChecksum):
+		message = "a body that is not the gzip that Content-Encoding declares"
 	case untrusted:
 		message += "; trust it with --cacert FILE, or skip the check with --insecure"
 	case notTLS, errors.Is(err, http.ErrSchemeMismatch):

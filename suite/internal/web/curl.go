@@ -66,8 +66,11 @@ func (c *Client) curl(req *engine.Request, headers, query []parameter) string {
 			words = append(words, "-H", Quote(p.name+": "+p.value))
 		}
 	}
-	if req.Enough != nil && req.Header.Get("Accept-Encoding") == "" {
-		words = append(words, "--no-buffer", "--compressed")
+	if req.Enough != nil {
+		words = append(words, "--no-buffer")
+	}
+	if req.Header.Get("Accept-Encoding") == "" {
+		words = append(words, "--compressed")
 	}
 	if len(req.Body) > 0 {
 		words = append(words, "--data-raw", Quote(string(req.Body)))
