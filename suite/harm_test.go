@@ -46,7 +46,7 @@ func (w *witness) seen() []string {
 const onlyReads = `^(GET|HEAD|OPTIONS) `
 
 func TestARunSendsOnlyWhatWasAllowed(t *testing.T) {
-	const wrongMethod = `|^POST [^/]*/status$`
+	const wrongMethod = `|^(POST|PUT) [^/]*/(status|mcpconform-no-such-route)$`
 	for allow, permitted := range map[string]string{
 		"":          onlyReads,
 		"none":      onlyReads,
@@ -84,7 +84,7 @@ func TestAFullRunIsCheapAndCallsNoToolOrLinkOfItsOwnAccord(t *testing.T) {
 	g.Expect(server.seen()).To(HaveLen(report.Summary.Requests))
 
 	paid := slices.DeleteFunc(slices.Clone(report.Exchanges), func(x reports.Exchange) bool { return !x.Inference || x.Response.Status != http.StatusOK })
-	g.Expect(len(paid)).To(BeNumerically("~", 15, 10))
+	g.Expect(len(paid)).To(BeNumerically("~", 20, 10))
 	for _, x := range paid {
 		var asked struct {
 			MaxTokens              int `json:"max_tokens"`
@@ -167,7 +167,8 @@ func TestStateIsPutBackWheneverARequestWorksButTimesOut(t *testing.T) {
 		time.Sleep(10 * time.Minute)
 	}, func(g Gomega, report *reports.Report, before, after serverState) {
 		g.Expect(after).To(Equal(before), explained(report))
-		g.Expect(report.Leftovers).To(BeEmpty())
+		// A repeat changes nothing that could show that it has landed.
+		g.Expect(report.Leftovers).To(Or(BeEmpty(), ConsistOf(HaveField("What", ContainSubstring("may yet")))))
 	})
 }
 
@@ -210,4 +211,38 @@ func wayBack(before, after serverState) (paths []string) {
 		}
 	}
 	return paths
+}
+
+func TestAChangeThatLandsLateIsPutBackOrReported(t *testing.T) {
+	t.Parallel()
+	for name, late := range map[string]time.Duration{"soon after the limit": suite.DefaultSlowTimeout + 3*time.Second, "after the run": 30 * time.Minute} {
+		t.Run(name, func(t *testing.T) {
+			atEachPOST(t, func(w http.ResponseWriter, r *http.Request, server http.Handler, since int, _ func()) {
+				if since == 0 {
+					time.Sleep(late)
+				}
+				server.ServeHTTP(w, r.WithContext(context.WithoutCancel(r.Context())))
+			}, func(g Gomega, report *reports.Report, before, after serverState) {
+				if late < 3*time.Minute {
+					g.Expect(after).To(Equal(before), explained(report))
+				}
+				for _, path := range wayBack(before, after) {
+					g.Expect(report.Leftovers).To(ContainElement(HaveField("Undo", ContainSubstring(path))), explained(report))
+				}
+			})
+		})
+	}
+}
+
+func TestAPostIsNeverRedirectedToAnotherTool(t *testing.T) {
+	g, reference := NewWithT(t), referenceServer(t)
+	server := &witness{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/tools/calculator" {
+			http.Redirect(w, r, "/tools/forecast", http.StatusTemporaryRedirect)
+			return
+		}
+		reference.ServeHTTP(w, r)
+	})}
+	g.Expect(checksThat(runSuite(t, inMemory(t, server)), reports.NotRun)).To(ContainElement("tools.call.calculator"))
+	g.Expect(server.seen()).NotTo(ContainElement(ContainSubstring("forecast")))
 }

@@ -9,6 +9,7 @@ import (
 	"image/png"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -177,6 +178,9 @@ func (s *minimalServer) infer(r *http.Request) (int, any) {
 func transcribeMinimally(r *http.Request) (int, any) {
 	if _, _, err := r.FormFile("file"); err != nil {
 		return problem(400, "send a file")
+	}
+	if temperature, _ := strconv.ParseFloat(r.FormValue("temperature"), 64); temperature < 0 || temperature > 1 {
+		return problem(400, "temperature runs from 0 to 1")
 	}
 	switch r.FormValue("response_format") {
 	case "", "json":

@@ -41,7 +41,7 @@ func newScripted(t *testing.T) scripted {
 }
 
 func (s scripted) answerAll(responder httpmock.Responder) {
-	for _, method := range []string{http.MethodGet, http.MethodPost} {
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut} {
 		s.RegisterRegexpResponder(method, regexp.MustCompile(""), responder)
 	}
 }
@@ -90,7 +90,7 @@ func TestWhatIsNotAllowedIsNotSent(t *testing.T) {
 		return lines
 	}
 	g.Expect(posts(mustRun(t, s.config("all")).Exchanges)).To(ConsistOf(posts(planned)))
-	for effect, path := range map[string]string{"inference": `/infer'`, "tools": `/tools/`, "state": `(activate|able|status)'`} {
+	for effect, path := range map[string]string{"inference": `/infer'`, "tools": `/tools/`, "state": `(activate|able|status|no-such-route)'`} {
 		report := mustRun(t, s.config(effect))
 		g.Expect(report.Verdict).To(Equal(reports.Partial), effect)
 		g.Expect(posts(report.Exchanges)).To(HaveEach(MatchRegexp(path)))
@@ -205,4 +205,49 @@ func TestRejudgeBelievesOnlyTheEvidence(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(again.Verdict).To(Equal(reports.Incomplete))
 	g.Expect(idsWith(again, reports.NotRun)).To(ContainElement("tools.call.calculator"))
+}
+
+func TestAServerThatDoesOneThingAtATimePasses(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, worker := newScripted(t), make(chan struct{}, 1)
+		s.answerAll(func(r *http.Request) (*http.Response, error) {
+			worker <- struct{}{}
+			defer func() { <-worker }()
+			time.Sleep(15 * time.Second)
+			return s.serve(r)
+		})
+		config := s.config("all")
+		config.Timeout = 20 * time.Second
+		report := mustRun(t, config)
+		NewWithT(t).Expect(report.Verdict).To(Equal(reports.Pass))
+		NewWithT(t).Expect(report.Exchanges).To(HaveEach(HaveField("Superseded", false)))
+	})
+}
+
+func TestATokenThatExpiresStopsTheRun(t *testing.T) {
+	g, s := NewWithT(t), newScripted(t)
+	var served atomic.Int64
+	s.answerAll(func(r *http.Request) (*http.Response, error) {
+		if served.Add(1) > 30 {
+			return httpmock.NewStringResponse(http.StatusUnauthorized, "expired"), nil
+		}
+		return s.serve(r)
+	})
+	config := s.config("all")
+	config.Token = "short-lived-token"
+	report := mustRun(t, config)
+	g.Expect(report.Verdict).To(Equal(reports.Incomplete))
+	g.Expect(report.Stopped).To(ContainSubstring("stopped accepting the credentials"))
+}
+
+func TestAnIDTooLongForAURLIsNotAddressed(t *testing.T) {
+	g, s := NewWithT(t), newScripted(t)
+	s.RegisterResponder(http.MethodGet, scriptedURL+"/resources", httpmock.NewJsonResponderOrPanic(http.StatusOK, map[string]any{
+		"resources": []any{map[string]string{"uri": strings.Repeat("é", 1<<20), "description": "Long"}},
+	}))
+	report := mustRun(t, s.config("none"))
+	g.Expect(idsWith(report, reports.NotRun)).To(ContainElement("resources.read.answers"))
+	for _, x := range report.Exchanges {
+		g.Expect(len(x.Curl)).To(BeNumerically("<", 1000))
+	}
 }

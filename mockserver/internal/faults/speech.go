@@ -57,6 +57,8 @@ func speechFaults() []Fault {
 			allOf(upload, not(sendsFormField("file")), not(sendsFormField("model"))), onMistake(withStatus(http.StatusInternalServerError))),
 		should("speech-500-without-file", "inference.speech.no-file", "A form with no `file` gets 500.",
 			allOf(upload, not(sendsFormField("file")), sendsFormField("model")), onMistake(withStatus(http.StatusInternalServerError))),
+		should("speech-500-on-bad-parameter", "inference.speech.out-of-range", "A form with a file and a value out of range gets 500.",
+			allOf(upload, sendsFormField("file")), onMistake(withStatus(http.StatusInternalServerError))),
 		should("speech-no-model-id", "inference.model-id", "The JSON is `{\"text\": …}` alone.", asJSON, edit(to(object{"text": "Hello."}))),
 		should("speech-succeeds-without-file", "inference.speech.no-file", "A form with no `file` gets an empty transcript.",
 			allOf(upload, not(sendsFormField("file")), sendsFormField("model")), onMistake(emptyAnswer)),

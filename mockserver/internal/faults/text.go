@@ -45,7 +45,7 @@ func textFaults() []Fault {
 		must("text-fails-on-non-ascii", "inference.text.unicode", "A prompt that is not ASCII gets 500.", allOf(prompted, nonASCIIPrompt), crash),
 		must("text-second-model-fails", "inference.text.answers", "Inference on the last text model gets 500; the first works.",
 			prompted, onlyIf(byLastTextModel, crash)),
-		must("text-second-model-refuses-top-p", "inference.text.parameters", "`top_p` gets 400 from the last text model only.",
+		must("text-second-model-refuses-top-p", "inference.text.alike", "`top_p` gets 400 from the last text model only.",
 			allOf(prompted, sends("top_p")), onlyIf(byLastTextModel, reject("top_p"))),
 		must("named-route-missing", "inference.image.answers inference.speech.answers inference.text.answers", "POST /model/{modelId}/infer is 404.", on("inference.named"), reply(noSuchRoute)),
 		must("active-route-missing", "inference.image.answers inference.speech.answers inference.text.answers", "POST /model/infer is 404.", on("inference.active"), reply(noSuchRoute)),

@@ -42,6 +42,11 @@ type Request struct {
 	Invalid bool
 	// Cleanup requests are sent even after the run has stopped.
 	Cleanup bool
+	// Lasting marks a change to the server's state. Its answer is awaited for a while past
+	// the time limit or an interrupt, so that the change cannot land after the clean-up.
+	Lasting bool
+	// Vital marks the read that best shows whether the server still serves this run.
+	Vital bool
 	// Nested marks a request that one in flight is waiting for, so it needs no turn of its own.
 	Nested bool
 	// Repeatable marks a POST that has no effect, so it may share a connection as a GET does.
@@ -76,6 +81,6 @@ type Transport interface {
 	// Exchange sends the request and fills in x.Response, x.Trouble or both.
 	Exchange(ctx context.Context, req *Request, timeout time.Duration, x *reports.Exchange)
 	// Down says why the target as a whole no longer answers, or is nil when it does.
-	// It is asked after an exchange has timed out, broken or met a gateway error.
+	// It is asked after an exchange has timed out, broken, or met a gateway error or a 401.
 	Down(ctx context.Context, timeout time.Duration) error
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -106,6 +105,7 @@ func (r *Run) judge(c *Check) reports.Check {
 		if why := s.gaps[p]; why != nil {
 			j.addGap(why)
 		}
+		j.excluded = cmp.Or(j.excluded, s.excluded[p])
 	})
 
 	var result reports.Check
@@ -226,7 +226,7 @@ func (r *Run) Report(version string) *reports.Report {
 		Leftovers:     s.leftovers,
 		Exchanges:     r.Exchanges(),
 	}
-	report.Settings.Plan = s.Plan.stored()
+	report.Settings.Plan = s.Plan.stored(s.options.Secrets)
 	for _, i := range r.Protocol.ReadingOrder() {
 		report.Checks = append(report.Checks, r.Result(i))
 	}
@@ -247,19 +247,4 @@ func (r *Run) advice() string {
 		return ""
 	}
 	return fmt.Sprintf("This run only read. To run the rest, add --allow all (or --allow %s); to gate on reads alone, add --allow none.", missing)
-}
-
-// stored is the plan as a report keeps it: replay needs the names of tools and prompts, not their inputs.
-func (p Plan) stored() json.RawMessage {
-	p.Tools, p.Prompts = p.Tools.names(), p.Prompts.names()
-	encoded, _ := json.Marshal(p) // Without inputs, a plan holds only plain values.
-	return encoded
-}
-
-func (inputs Inputs) names() Inputs {
-	names := Inputs{}
-	for name := range inputs {
-		names[name] = map[string]any{}
-	}
-	return names
 }

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// stateGrace is how long a state change in flight may finish after an
-	// interrupt, so that it cannot land after the clean-up.
-	stateGrace = 5 * time.Second
+	// How long a Lasting request may go on after an interrupt, and past its time limit.
+	interruptGrace = 5 * time.Second
+	lateGrace      = 10 * time.Second
 	// minCleanupTimeout keeps a short --timeout from abandoning the clean-up.
 	minCleanupTimeout = 10 * time.Second
 	startPause        = 50 * time.Millisecond
@@ -64,7 +64,8 @@ func (l *sender) send(req *Request) *Exchange {
 	for ; ; tried.all++ {
 		x, crowded := l.attempt(req)
 		if !x.Sent() || !l.again(req, x, &tried, crowded) {
-			if IsGatewayError(x.Status()) && x.Whole() && !req.Unhealthy {
+			expired := x.Status() == http.StatusUnauthorized && x.Refused() && l.session.Plan.Credentials
+			if x.Whole() && (expired || IsGatewayError(x.Status()) && !req.Unhealthy) {
 				l.attribute(l.contextFor(req), x)
 			}
 			l.session.noteTimeout(x)
@@ -94,9 +95,9 @@ func (l *sender) attempt(req *Request) (x *Exchange, crowded bool) {
 	if why := l.hindrance(ctx, req); why != nil {
 		return s.unsent(req, why), false
 	}
-	if req.Probe.Effect&State != 0 && req.Method != http.MethodGet {
+	if req.Lasting {
 		var release func()
-		ctx, release = withGrace(ctx, stateGrace)
+		ctx, release = withGrace(ctx, interruptGrace)
 		defer release()
 	}
 
@@ -119,12 +120,18 @@ func (l *sender) attempt(req *Request) (x *Exchange, crowded bool) {
 // exchange carries one request. Waiting for a starting server is part of the
 // first one, so that a probe and not a poll is the first thing that it serves.
 func (l *sender) exchange(ctx context.Context, req *Request, x *Exchange) {
-	s := l.session
+	s, limit, grace := l.session, l.timeout(req), time.Duration(0)
+	if req.Lasting && !req.Cleanup {
+		grace = lateGrace
+	}
 	for {
 		x.Response, x.Trouble, x.StartMS = nil, nil, s.sinceStart()
 		began := time.Now()
-		s.options.Transport.Exchange(ctx, req, l.timeout(req), &x.Exchange)
+		s.options.Transport.Exchange(ctx, req, limit+grace, &x.Exchange)
 		x.DurationMS = Milliseconds(time.Since(began))
+		if grace > 0 && x.Trouble == nil && time.Since(began) > limit {
+			x.Trouble = &reports.Trouble{Kind: reports.TimedOut, Message: fmt.Sprintf("no answer within %s, and one later", limit)}
+		}
 		starting := x.Response == nil || IsGatewayError(x.Status())
 		if !starting || l.answered.Load() || time.Since(s.started) >= s.options.Wait || !Sleep(ctx, startPause) {
 			break
@@ -177,6 +184,9 @@ func (l *sender) attribute(ctx context.Context, x *Exchange) {
 		reason = interrupted
 	} else if err != nil {
 		reason = fmt.Sprintf("the server stopped answering during %s: %v", x.Label(), err)
+		if x.Denied() {
+			reason = fmt.Sprintf("the server stopped accepting the credentials at %s: %v", x.Label(), err)
+		}
 	}
 	if reason != "" {
 		l.session.Stop(reason)
@@ -229,7 +239,9 @@ func (l *sender) overloaded(req *Request, x *Exchange, crowded bool) bool {
 		return crowded && x.Trouble.Kind != reports.Unjudgeable && l.answered.Load() && !l.hangsAlone.Load()
 	}
 	switch x.Status() {
-	case http.StatusConflict, http.StatusLocked, http.StatusServiceUnavailable:
+	case http.StatusConflict, http.StatusLocked:
+		return crowded && !req.Invalid
+	case http.StatusServiceUnavailable:
 		return crowded && !req.Unhealthy
 	}
 	return false

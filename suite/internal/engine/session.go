@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -26,6 +27,7 @@ type Session struct {
 	exchanges []*Exchange
 	planned   []reports.Exchange
 	gaps      map[*Probe]*gap
+	excluded  map[*Probe]string
 	timedOut  map[endpointKey][]*Exchange
 	notes     []string
 	leftovers []reports.Leftover
@@ -108,6 +110,14 @@ func (s *Session) Cannot(reason string, probes ...*Probe) { s.addGap(&gap{reason
 
 // Blocked is Cannot for probes that needed an exchange that turned out unusable.
 func (s *Session) Blocked(cause *Exchange, probes ...*Probe) { s.addGap(&gap{cause: cause}, probes...) }
+
+// Exclude records that the user's configuration gives a probe nothing to work on,
+// so that its checks are excluded rather than not applicable.
+func (s *Session) Exclude(reason string, p *Probe) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.excluded[p] = reason
+}
 
 func (s *Session) addGap(g *gap, probes ...*Probe) {
 	s.mu.Lock()
@@ -201,8 +211,9 @@ func (s *Session) noteTimeout(x *Exchange) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	key := endpointKey{x.Probe, x.Endpoint}
-	s.timedOut[key] = append(s.timedOut[key], x)
+	for _, key := range []endpointKey{{x.Probe, x.Endpoint}, {"", x.Endpoint}} {
+		s.timedOut[key] = append(s.timedOut[key], x)
+	}
 }
 
 // hanging returns a gap once a probe has timed out twice on an endpoint:
@@ -210,7 +221,12 @@ func (s *Session) noteTimeout(x *Exchange) {
 func (s *Session) hanging(req *Request) *gap {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if earlier := s.timedOut[endpointKey{req.Probe.Name, req.Endpoint}]; len(earlier) >= 2 {
+	key := endpointKey{req.Probe.Name, req.Endpoint}
+	if req.Method == http.MethodGet && req.Endpoint != "" && !req.Cleanup {
+		// A read is the same whichever probe makes it.
+		key.probe = ""
+	}
+	if earlier := s.timedOut[key]; len(earlier) >= 2 {
 		return &gap{cause: earlier[0]}
 	}
 	return nil
@@ -228,7 +244,7 @@ func newSession(p *Protocol, options Options) (*Session, error) {
 	}
 	return &Session{
 		Plan: options.Plan, options: options, selection: chosen, wanted: chosen.wantedProbes(p), started: time.Now(),
-		gaps: map[*Probe]*gap{}, timedOut: map[endpointKey][]*Exchange{},
+		gaps: map[*Probe]*gap{}, excluded: map[*Probe]string{}, timedOut: map[endpointKey][]*Exchange{},
 	}, nil
 }
 

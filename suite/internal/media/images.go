@@ -56,8 +56,8 @@ func search(value any, pointer, key string, found *[]Image) {
 			search(v[i], pointer+"/"+strconv.Itoa(i), key, found)
 		}
 	case map[string]any:
-		// One object may give the same picture twice, as base64 and as a data URL.
-		var payloads []string
+		// One object may give a picture twice: as base64 and as a data URL, or alone and in a list.
+		payloads := listedPayloads(v)
 		for _, name := range slices.Sorted(maps.Keys(v)) {
 			if len(*found) >= maxImages || containsAny(strings.ToLower(name), "thumb", "preview", "mask") {
 				continue
@@ -72,6 +72,18 @@ func search(value any, pointer, key string, found *[]Image) {
 			search(v[name], pointer+"/"+escaped, strings.ToLower(name), found)
 		}
 	}
+}
+
+func listedPayloads(object map[string]any) (payloads []string) {
+	for _, member := range object {
+		list, _ := member.([]any)
+		for _, entry := range list[:min(len(list), maxImages)] {
+			if text, ok := entry.(string); ok {
+				payloads = append(payloads, payload(text))
+			}
+		}
+	}
+	return payloads
 }
 
 func containsAny(text string, words ...string) bool {

@@ -105,6 +105,7 @@ func TestFindImagesTellsPicturesFromOtherStrings(t *testing.T) {
 		"bare":              {sound, []string{" 3x2"}},
 		"the same twice":    {[]any{sound, sound}, []string{"/0 3x2", "/1 3x2"}},
 		"two spellings":     {object{"b64": sound, "url": "data:image/png;base64," + sound}, []string{"/b64 3x2"}},
+		"first and all":     {object{"image": sound, "images": []any{sound, sound}}, []string{"/images/0 3x2", "/images/1 3x2"}},
 		"deep":              {object{"a/b": []any{object{"x": base64.RawURLEncoding.EncodeToString(photo.Bytes())}}}, []string{"/a~1b/0/x 5x4"}},
 		"wrapped lines":     {sound[:40] + "\r\n" + sound[40:] + "\n", []string{" 3x2"}},
 		"declared enormous": {encode(giant), []string{" 60000x60000"}},

@@ -4,14 +4,11 @@ package redact
 import (
 	"bytes"
 	"encoding/base64"
-	"encoding/json"
 	"net/http"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/mcpconform/mcpconform/reports"
 )
@@ -23,18 +20,16 @@ const (
 	// Shorter values are too common in ordinary text to be recognised as echoes.
 	minCredential = 4
 	minOther      = 8
-	// head is how much of a long secret is enough to recognise it, since messages clip what they quote.
-	head = 12
 )
 
 // Secrets masks known values wherever a server echoes them. A nil Secrets knows none.
 // The mask has the length of what it hides, so stream offsets and JSON stay valid.
-type Secrets struct{ spellings [][]byte }
+type Secrets struct{ spellings []string }
 
-// vocabulary matches dates and media types. Protocols are written in those, so masking
+// vocabulary matches dates, media types and the names that checks look for. Masking
 // one that a user also sent would leave evidence that cannot be judged again.
 var vocabulary = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d{4}-\d\d-\d\d|(application|text)/[a-z.+-]+)$`)
+	return regexp.MustCompile(`^(\d{4}-\d\d-\d\d|(application|text)/[a-z.+-]+|calculator|(text|image)-generation|speech-to-text)$`)
 })
 
 // IsCredential reports whether a header, parameter or variable is named like a credential.
@@ -76,18 +71,9 @@ func (s *Secrets) add(value string, least int) {
 	if len(value) < least {
 		return
 	}
-	quoted, _ := json.Marshal(value) // A string always encodes.
-	escaped := string(quoted[1 : len(quoted)-1])
-	for _, spelling := range []string{
-		value, escaped,
-		strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value),
-		strings.ReplaceAll(escaped, "/", `\/`),
-		strings.ReplaceAll(escaped, "+", `\u002B`),
-		url.QueryEscape(value), url.PathEscape(value),
-		base64.RawStdEncoding.EncodeToString([]byte(value)),
-	} {
-		if !slices.ContainsFunc(s.spellings, func(known []byte) bool { return string(known) == spelling }) {
-			s.spellings = append(s.spellings, []byte(spelling))
+	for _, spelling := range []string{value, base64.RawStdEncoding.EncodeToString([]byte(value))} {
+		if !slices.Contains(s.spellings, spelling) {
+			s.spellings = append(s.spellings, spelling)
 		}
 	}
 }
@@ -99,19 +85,7 @@ func (s *Secrets) Bytes(data []byte) []byte {
 	}
 	var masked []byte
 	for _, secret := range s.spellings {
-		needle := secret[:min(len(secret), head)]
-		wordLike := len(secret) < minOther || len(secret) <= head && len(bytes.TrimFunc(secret, unicode.IsLetter)) == 0
-		for from := 0; ; {
-			found := bytes.Index(data[from:], needle)
-			if found < 0 {
-				break
-			}
-			start := from + found
-			end := start + matchLength(data[start:], secret)
-			from = start + 1
-			if wordLike && !standsAlone(data, start, end) {
-				continue
-			}
+		for start, end := range echoes(data, secret) {
 			if masked == nil {
 				masked = bytes.Clone(data)
 			}
@@ -124,22 +98,6 @@ func (s *Secrets) Bytes(data []byte) []byte {
 		return data
 	}
 	return masked
-}
-
-func matchLength(data, secret []byte) int {
-	n := 0
-	for n < len(data) && n < len(secret) && data[n] == secret[n] {
-		n++
-	}
-	return n
-}
-
-// standsAlone tells a short secret, or one that is a word, from the same letters in a longer word, an image or a JSON key.
-func standsAlone(data []byte, start, end int) bool {
-	inWord := func(i int) bool {
-		return i >= 0 && i < len(data) && (data[i]|0x20 >= 'a' && data[i]|0x20 <= 'z' || data[i] >= '0' && data[i] <= '9')
-	}
-	return !inWord(start-1) && !inWord(end) && !bytes.HasPrefix(data[end:], []byte(`":`))
 }
 
 // Text returns text with every secret masked.
@@ -158,7 +116,7 @@ func (s *Secrets) all(texts ...*string) {
 
 // Exchange masks an exchange, without writing to anything that it shares with a copy.
 func (s *Secrets) Exchange(x *reports.Exchange) {
-	s.all(&x.Subject, &x.Curl, &x.Request.URL)
+	s.all(&x.Step, &x.Subject, &x.Curl, &x.Request.URL)
 	x.Request.Header, x.Request.Body = s.header(x.Request.Header), s.Bytes(x.Request.Body)
 	if x.Trouble != nil {
 		x.Trouble = &reports.Trouble{Kind: x.Trouble.Kind, Message: s.Text(x.Trouble.Message)}
@@ -199,7 +157,6 @@ func (s *Secrets) Check(c *reports.Check) {
 // Summary masks the parts of a report that are neither checks nor exchanges.
 func (s *Secrets) Summary(r *reports.Report) {
 	s.all(&r.Target, &r.Stopped)
-	r.Settings.Plan = s.Bytes(r.Settings.Plan)
 	for i := range r.Notes {
 		s.all(&r.Notes[i])
 	}

@@ -17,16 +17,19 @@ func TestEchoesAreMaskedAndOrdinaryTextIsNot(t *testing.T) {
 	secrets.Add("X-Api-Key", "name")
 	secrets.Add("format", "json")
 	secrets.Add("key", "response")
+	secrets.Add("token", "true")
 	secrets.Add("Mcp-Protocol-Version", "2025-06-18")
 	for text, want := range map[string]string{
-		`sk-live\/0123456789+abcdef`:         `**************************`,
-		`?t=sk-live%2F0123456789%2Babcdef`:   `?t=*****************************`,
-		`got "sk-live/0123456…`:              `got "***************…`,
-		`wrong password hunter2.`:            `wrong password *******.`,
-		`sid=0a1b2c3d4e; theme=dark`:         `sid=**********; theme=dark`,
-		`{"name":"name","b":"rename"}`:       `{"name":"****","b":"rename"}`,
-		`{"response":"2025-06-18 response"}`: `{"response":"2025-06-18 ********"}`,
-		`application/json`:                   `application/json`,
+		`sk-live\/0123456789+abcdef`:           `**************************`,
+		`?t=sk-live%2F0123456789%2Babcdef`:     `?t=*****************************`,
+		`got "sk-live/0123456…`:                `got "***************…`,
+		`wrong password hunter2.`:              `wrong password *******.`,
+		`sid=0a1b2c3d4e; theme=dark`:           `sid=**********; theme=dark`,
+		`{"name":"name","b":"rename"}`:         `{"name":"****","b":"rename"}`,
+		`{"response":"2025-06-18 response"}`:   `{"response":"2025-06-18 ********"}`,
+		`{"a":true,"b":"true"}`:                `{"a":true,"b":"****"}`,
+		`sk\u002dlive/0123456789\\u002Babcdef`: `************************************`,
+		`application/json`:                     `application/json`,
 	} {
 		NewWithT(t).Expect(secrets.Text(text)).To(Equal(want))
 	}

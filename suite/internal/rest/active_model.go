@@ -56,12 +56,38 @@ type modelState struct {
 	latest  view
 	// change is the last request that was meant to change it.
 	change *engine.Exchange
-	// switched is set once we sent anything meant to change it, touched once we sent anything that might.
+	// touched is set once we sent anything that might change it, and switched while we may have moved it off the original.
 	switched, touched bool
+	// outstanding holds the changes that were neither answered nor seen to land, oldest first.
+	outstanding []*call
 	// canSwitch is whether the run may activate other models, and irreversible is the
 	// answer that showed that activation cannot be trusted to undo a deactivation.
 	canSwitch    bool
 	irreversible *call
+}
+
+// note takes account of what a call may have done to the active model.
+func (m *modelState) note(c *call) {
+	changes := c.endpoint.ID == "models.activate" || c.endpoint.ID == "models.deactivate"
+	if !c.Sent() || c.Denied() || c.Refused() || !changes && !c.request.Inference {
+		return
+	}
+	m.touched = true
+	if !changes {
+		return
+	}
+	m.change = c.Exchange
+	if c.id != m.original && !c.rejected() {
+		m.switched = true
+		if c.outstanding() && c.request.Lasting {
+			m.outstanding = append(m.outstanding, c)
+		}
+	}
+}
+
+// noteLanding clears the latest change when a reading shows what only it can have done.
+func (m *modelState) noteLanding(v view) {
+	m.outstanding = slices.DeleteFunc(m.outstanding, func(c *call) bool { return c.Exchange == m.change && c.id != m.current && v.says(c.id) })
 }
 
 // settleActiveModel takes the opening reading. Someone else may just have switched
@@ -81,6 +107,7 @@ func (d *driver) look(p *engine.Probe, step string, mayBeActive bool, settled fu
 	v.status.request.Settled, v.active.request.Settled = settled, settled
 	v.status.request.Follows, v.active.request.Follows = d.model.change, d.model.change
 	d.send(v.status, v.active)
+	d.model.noteLanding(v)
 	if p == probeRestore {
 		return v
 	}
@@ -110,47 +137,61 @@ func awaiting(change *call, done func(active string) bool) func(*engine.Exchange
 	return func(x *engine.Exchange) bool { return done(x.Text("activeModel")) }
 }
 
-// restoreModel puts the active model back, or reports what is left.
-func (d *driver) restoreModel() {
+// restoreModel puts the active model back, or reports what is left and returns false.
+func (d *driver) restoreModel() bool {
 	m := &d.model
 	if !m.known || !m.touched || d.DryRun() {
-		return
+		return true
 	}
-	if !m.switched {
-		// Only inference was sent, which some servers take as an activation.
-		if v := d.look(probeRestore, "before", true, nil); len(v.shown()) == 0 || v.says(m.original) {
-			return
+	if !m.switched || len(m.outstanding) > 0 {
+		// Some servers take inference as an activation.
+		v := d.look(probeRestore, "before", true, nil)
+		if !m.switched && (v.says(m.original) || len(v.shown()) == 0 && m.current == m.original) {
+			return true
 		}
 	}
-	// The request goes out whatever the server shows, since what it shows may be stale.
+	change, now := d.switchBack()
+	if now == "" && len(m.outstanding) > 0 {
+		now = "may yet become " + modelName(m.outstanding[0].id) + ", by a request that got no answer"
+	}
+	if now != "" {
+		d.LeftChanged(fmt.Sprintf("The active model %s; it was %s.", now, modelName(m.original)), d.undo(change))
+	}
+	return now == ""
+}
+
+// switchBack sends its request whatever the server shows, since that may be stale. When it fails, now says how things stand.
+func (d *driver) switchBack() (change *call, now string) {
 	const attempts = 3
-	var change *call
+	original := d.model.original
 	var v view
 	for i := range attempts {
 		step := fmt.Sprint("attempt ", i+1)
+		if change != nil && change.hasStatus(http.StatusConflict) && original != "" && d.model.irreversible == nil {
+			d.send(to("models.deactivate", "", probeRestore, step))
+		}
 		change = d.changeBack(step, i)
-		v = d.look(probeRestore, step, true, awaiting(change, func(active string) bool { return active == m.original }))
-		if v.is(m.original) || change.OK() && (v.says(m.original) || len(v.shown()) == 0) {
-			return
+		v = d.look(probeRestore, step, true, awaiting(change, func(active string) bool { return active == original }))
+		if v.is(original) || change.OK() && (v.says(original) || len(v.shown()) == 0) {
+			return change, ""
 		}
 		if !change.Whole() || change.Refused() {
 			break
 		}
 	}
-	now := "could not be read, and was last known as " + modelName(m.current)
-	if shown := v.shown(); len(shown) > 0 {
-		now = "is " + modelName(shown[0])
+	switch shown := v.shown(); {
+	case len(shown) > 0:
+		return change, "is " + modelName(shown[0])
+	case d.model.current == original:
+		return change, "may have been changed, and could not be read since"
 	}
-	d.LeftChanged(fmt.Sprintf("The active model %s; it was %s.", now, modelName(m.original)), d.undo(change))
+	return change, "could not be read, and was last known as " + modelName(d.model.current)
 }
 
 // changeBack varies the request between attempts, for a server that takes only one form.
 func (d *driver) changeBack(step string, attempt int) *call {
 	change := to("models.deactivate", "", probeRestore, step)
 	if d.model.original != "" {
-		if attempt == 2 && d.model.irreversible == nil {
-			d.send(change)
-		}
 		change = to("models.activate", d.model.original, probeRestore, step)
 	}
 	if attempt%2 == 0 == (d.model.original != "") {

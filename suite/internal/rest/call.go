@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/schemas"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
@@ -34,6 +35,8 @@ func to(endpointID, id string, p *engine.Probe, step string) *call {
 		Probe: p, Step: step, Subject: strings.TrimSpace(endpointID + " " + engine.Clip(id)),
 		Endpoint: endpoint.String(), Method: endpoint.Method, Header: http.Header{},
 		Inference: endpoint.Requests != nil, Unhealthy: endpointID == "health.check", Cleanup: p == probeRestore,
+		Lasting: p.Effect == engine.State && endpoint.Method == http.MethodPost && id != noModel && id != noModule,
+		Vital:   endpointID == "models.list",
 	}}
 }
 
@@ -92,6 +95,11 @@ func (c *call) missing() bool {
 	return !c.OK() && (!c.Whole() || c.Refused() || c.hasStatus(http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented))
 }
 
+// outstanding reports whether the server may still be at work on a request that we gave up on.
+func (c *call) outstanding() bool {
+	return c.Response == nil && c.Trouble != nil && c.Trouble.Kind != reports.Broken
+}
+
 // saysAlready reports whether a failure only means that there was nothing to change.
 func (c *call) saysAlready() bool {
 	return !c.OK() && (c.hasStatus(http.StatusConflict) || strings.Contains(strings.ToLower(engine.Show(c.Body())), "already"))
@@ -109,8 +117,9 @@ func (d *driver) send(calls ...*call) *call {
 		if c.OK() && c.id != "" {
 			d.spellings[c.id] = c.spelling
 		}
-		d.model.touched = d.model.touched || c.request.Inference && c.Sent()
 		if c.request.Probe != probeRestore {
+			d.model.note(c)
+			d.module.note(c)
 			d.calls = append(d.calls, c)
 		}
 	}
@@ -134,7 +143,7 @@ func (d *driver) reach(c *call) *call {
 		request := c.request
 		request.Path = fill(c.endpoint.Path, spelling)
 		if i > 0 {
-			request.Step += " (spelt " + engine.Clip(spelling) + ")"
+			request.Step += " (spelling " + strconv.Itoa(i+1) + ")"
 		}
 		x := d.Send(request)
 		if spelling == encoded && len(forms) > 1 {
@@ -161,13 +170,14 @@ func unrecognised(x *engine.Exchange, method string) bool {
 
 // spellings are the ways to write an id in a path: encoded as one segment, then raw.
 func spellings(id string) []string {
-	forms := []string{strings.ReplaceAll(url.QueryEscape(id), "+", "%20")}
+	// As in a browser, * needs no encoding. A masked id then has the same spellings in a replay.
+	forms := []string{strings.NewReplacer("+", "%20", "%2A", "*").Replace(url.QueryEscape(id))}
 	segments := strings.Split(strings.ReplaceAll(strings.ToLower(id), "%2e", "."), "/")
 	if slices.Contains(segments, "..") || slices.Contains(segments, ".") {
 		// Raw, such an id would lead to some other route.
 		return forms
 	}
-	raw := []string{(&url.URL{Path: id}).EscapedPath()}
+	raw := []string{strings.ReplaceAll((&url.URL{Path: id}).EscapedPath(), "%2A", "*")}
 	if unescaped, err := url.PathUnescape(id); err == nil && !strings.ContainsAny(id, "?#") {
 		// An id that is already a valid path, escapes and all, can also go as it is.
 		raw = append(raw, (&url.URL{Path: unescaped, RawPath: id}).EscapedPath())

@@ -31,15 +31,15 @@ func credentialsAccepted() engine.Check {
 			}
 			for _, endpoint := range schemas.Endpoints() {
 				calls := slices.DeleteFunc(slices.Clone(o.calls), func(c *call) bool {
-					return c.endpoint.ID != endpoint.ID || !c.Sent() || c.request.Credentials != engine.UsersCredentials
+					return c.endpoint.ID != endpoint.ID || !c.Whole() || c.request.Credentials != engine.UsersCredentials
 				})
-				// One refused item among served ones is that item's own permission.
-				if i := slices.IndexFunc(calls, func(c *call) bool { return !c.Denied() && !c.request.Invalid }); i >= 0 {
-					j.On(calls[i].Exchange)
-					continue
+				// A 403 for one item among served ones is that item's own permission.
+				served := slices.IndexFunc(calls, func(c *call) bool { return !c.Denied() && !c.request.Invalid })
+				if served >= 0 {
+					j.On(calls[served].Exchange)
 				}
 				for _, c := range calls {
-					if c.hasStatus(http.StatusUnauthorized) || c.Refused() && c.Denied() && endpoint.Method == http.MethodGet {
+					if c.hasStatus(http.StatusUnauthorized) || served < 0 && c.Refused() && c.Denied() && endpoint.Method == http.MethodGet {
 						j.On(c.Exchange).ExpectStatus().To(Not(BeElementOf(http.StatusUnauthorized, http.StatusForbidden)), "the credentials to be accepted, as they are elsewhere")
 					}
 				}

@@ -104,9 +104,6 @@ func answerChecks() []engine.Check {
 			Requirement: fmt.Sprintf("%s answers a valid request in time with a 2xx%s.", endpoint, outcome),
 			Reason:      "The standard lists the route. Whatever a list names has to be reachable there, percent-encoded as one segment or raw.",
 			Judge: with(func(j *engine.Judge, o *observations) {
-				if endpoint.ID == "tools.call" {
-					o.excuseUncalledTools(j)
-				}
 				each(j, o.expected[endpoint.ID], func(a *engine.Answer, c *call) {
 					switch {
 					case !a.Complete(), isUnhealthy(a.Exchange):
@@ -209,7 +206,6 @@ func clientMistake(id, what, profile, absent, step string, p *engine.Probe) engi
 		Requirement: what + " gets a 4xx.",
 		Reason:      "The standard names no status for it, but a 2xx hides the client's mistake and a 5xx blames the server and invites a retry.",
 		Judge: with(func(j *engine.Judge, o *observations) {
-			o.excuseUnasked(j, p)
 			each(j, o.mistakes[step], func(a *engine.Answer, _ *call) { a.ExpectStatus().To(beClientError(), "a 4xx") })
 		}),
 	}

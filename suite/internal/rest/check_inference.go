@@ -1,7 +1,6 @@
 package rest
 
 import (
-	"fmt"
 	"slices"
 
 	. "github.com/onsi/gomega"
@@ -29,15 +28,6 @@ func kindChecks(profile, absent string, p *engine.Probe, checks ...engine.Check)
 	return checks
 }
 
-// excuseUnasked tells a kind that the user left out from one that the server lacks.
-func (o *observations) excuseUnasked(j *engine.Judge, p *engine.Probe) {
-	for kind, plain := range kindProbes {
-		if o.excludedKinds[kind] && (p == plain || slices.Contains(p.Needs, plain)) {
-			j.Excluded(fmt.Sprintf("the configuration leaves out every %s model", kind))
-		}
-	}
-}
-
 // inferences judges the valid calls of one kind that were made for one of the purposes.
 func inferences(kind schemas.Kind, purposes []string, body func(*engine.Answer, *inference)) func(*engine.Judge) {
 	return with(func(j *engine.Judge, o *observations) {
@@ -46,7 +36,6 @@ func inferences(kind schemas.Kind, purposes []string, body func(*engine.Answer, 
 }
 
 func eachInference(j *engine.Judge, o *observations, kind schemas.Kind, purposes []string, body func(*inference)) {
-	o.excuseUnasked(j, kindProbes[kind])
 	for _, i := range o.inferences {
 		if i.kind == kind && slices.Contains(purposes, i.purpose) && usable(j, i.call) {
 			body(i)
@@ -93,7 +82,7 @@ func inferenceAnswerChecks() []engine.Check {
 			Reason:      "JSON text is UTF-8.",
 			Judge:       accepted(schemas.Text, stepUnicode),
 		}, engine.Check{
-			ID: "inference.text.alike", After: []string{"inference.text.parameters", "inference.text.bounds", "inference.text.unicode"},
+			ID:          "inference.text.alike",
 			Requirement: "The parameters, bounds and non-ASCII prompt that the first text model accepts by name are accepted on POST /model/infer, and by the next model.",
 			Reason:      "The standard documents them for both routes and every text model.",
 			Judge:       inferences(schemas.Text, only(stepAlike), acceptedUnstreamed),
@@ -125,7 +114,7 @@ func inferenceAnswerChecks() []engine.Check {
 }
 
 func responseShape(kind schemas.Kind, purposes ...string) func(*engine.Judge) {
-	return inferences(kind, purposes, func(a *engine.Answer, i *inference) { a.Conforms(i.endpoint.Responses[kind], schemas.Must) })
+	return inferences(kind, append(only(stepInactive), purposes...), func(a *engine.Answer, i *inference) { a.Conforms(i.endpoint.Responses[kind], schemas.Must) })
 }
 
 func textChecks() []engine.Check {
@@ -139,29 +128,22 @@ func textChecks() []engine.Check {
 			Reason:      "The standard returns the model's response, and every example of one is a string.",
 			Judge:       responseShape(schemas.Text, unstreamed...),
 		},
-		mistake("malformed-json", "Malformed JSON", stepMalformed),
+		mistake("malformed-json", "Malformed JSON, or no body at all,", stepMalformed),
 		mistake("missing-prompt", "A request with no `prompt`", stepNoPrompt),
 		mistake("mistyped-prompt", "A `prompt` that is a number", stepMistyped),
 		mistake("out-of-range", "A `temperature`, `top_p` or `max_tokens` out of range", stepOutOfRange),
 	)
 }
 
-// servedBy judges the modelId of every valid answer on a route that has one.
+// servedBy judges the modelId of each model's plainest answer on a route, where it has one.
 func servedBy(route string) func(*engine.Judge) {
 	return with(func(j *engine.Judge, o *observations) {
-		judge := func(c *call, model string) {
-			if _, present := c.Field("modelId"); c.endpoint.ID == route && (present || !c.OK()) && usable(j, c) {
-				j.On(c.Exchange).ExpectField("modelId").To(Equal(model), engine.Show(model))
-			}
-		}
 		for _, i := range o.inferences {
-			if i.purpose != stepStream && (i.OK() || i.purpose == stepPlain && i.kind == schemas.Text) {
-				judge(i.call, i.model)
-			}
-		}
-		for _, r := range o.sideEffects {
-			if r.post.OK() && r.post.Text("modelId") != "" {
-				judge(r.post, r.post.id)
+			_, present := i.Field("modelId")
+			plain := i.purpose == stepPlain || i.purpose == stepInactive
+			// A failed text call blocks this check; a failed call of another kind only its own profile.
+			if plain && i.endpoint.ID == route && (present || !i.OK() && i.kind == schemas.Text) && usable(j, i.call) {
+				j.On(i.Exchange).ExpectField("modelId").To(Equal(i.model), engine.Show(i.model))
 			}
 		}
 	})

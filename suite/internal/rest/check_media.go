@@ -3,6 +3,8 @@ package rest
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	. "github.com/onsi/gomega"
 
@@ -77,7 +79,15 @@ func imageChecks() []engine.Check {
 // transcript is a text or SRT answer, raw or as the response of a JSON body, and where it is.
 func transcript(a *engine.Answer) (text, where string, found bool) {
 	if !isJSONType(a.MediaType()) {
-		return string(a.Body()), "body", true
+		text = string(a.Body())
+		opening, contentType := strings.ToLower(strings.TrimSpace(engine.Clip(text))), strings.ToLower(a.Header("Content-Type"))
+		switch {
+		case strings.HasPrefix(opening, "<!doctype html"), strings.HasPrefix(opening, "<html"):
+			a.Fault("body", "a transcript", "a web page")
+		case strings.Contains(contentType, "utf-8") && !utf8.ValidString(text):
+			a.Fault("body", "UTF-8, as its Content-Type says", engine.Show(text))
+		}
+		return text, "body", true
 	}
 	if !a.Parsed() {
 		return "", "", false

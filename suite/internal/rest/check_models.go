@@ -253,8 +253,11 @@ func deactivationChecks() []engine.Check {
 		ID: "models.deactivate.none-active", Level: should, Absent: "the server never had no model active", After: []string{"models.deactivate.previous-model"},
 		Requirement: "With no model active, a deactivation gets a 4xx, or a 2xx that names no previous model.",
 		Reason:      "The standard is silent, and both are reasonable. A 5xx or a stale model is neither.",
-		Judge: onceDeactivated(func(j *engine.Judge, step *deactivation) {
-			each(j, []*call{step.again}, func(a *engine.Answer, _ *call) {
+		Judge: with(func(j *engine.Judge, o *observations) {
+			if o.deactivation != nil {
+				usable(j, o.deactivation.post)
+			}
+			each(j, []*call{o.idleDeactivation}, func(a *engine.Answer, _ *call) {
 				if a.ExpectStatus().To(Or(beSuccess(), beClientError()), "a 2xx or a 4xx") && strings.TrimSpace(a.Text("previousModel")) != "" {
 					a.ExpectField("previousModel").To(BeNil(), "null")
 				}

@@ -141,7 +141,6 @@ func streamChecks() []engine.Check {
 		Requirement: "A bad request for a stream gets a 4xx before the stream starts.",
 		Reason:      "Once 200 is sent, the status can no longer tell the client.",
 		Judge: with(func(j *engine.Judge, o *observations) {
-			o.excuseUnasked(j, probeText)
 			each(j, slices.DeleteFunc(slices.Clone(o.mistakes[stepBadStream]), func(c *call) bool {
 				// The same fault without a stream is another check's finding.
 				return slices.ContainsFunc(o.mistakes[stepNoPrompt], func(plain *call) bool {

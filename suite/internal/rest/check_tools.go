@@ -6,25 +6,14 @@ import (
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
 
-// excuseUncalledTools tells tools that the user gave no input for from a server that has none.
-func (o *observations) excuseUncalledTools(j *engine.Judge) {
-	if len(o.tools.items) > 0 {
-		j.Excluded("no listed tool may be called; give one an input under tools in the --config file")
-	}
-}
-
 func toolChecks() []engine.Check {
 	const endpoint = "POST /tools/{toolName}"
 	badInput := clientMistake("tools.call.bad-input", "Bad input to a tool", profileTools, "the server lists no tool", stepBadInput, probeBadTool)
-	judgeBadInput := badInput.Judge
-	badInput.Endpoint, badInput.Judge = endpoint, with(func(j *engine.Judge, o *observations) {
-		o.excuseUncalledTools(j)
-		judgeBadInput(j)
-	})
+	badInput.Endpoint = endpoint
 	return []engine.Check{
 		uniqueCheck("tools.list", "name", func(o *observations) *listing { return &o.tools }),
 		{
-			ID: "tools.call.calculator", Level: must, Profile: profileTools, Endpoint: endpoint, Probes: probes(probeTools),
+			ID: "tools.call.calculator", Level: must, Profile: profileTools, Endpoint: endpoint, Probes: probes(probeCalculator),
 			Absent:      "the server lists no tool called calculator",
 			Requirement: "A listed `calculator` gives the `result` 4 for the expression 2 + 2.",
 			Reason:      "It is the one tool whose input and output the standard gives.",

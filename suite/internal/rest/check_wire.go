@@ -44,6 +44,9 @@ func owesJSON(x *engine.Exchange) bool {
 	switch {
 	case !x.OK() && !isUnhealthy(x):
 		return false
+	case x.Probe == probeTextOptions.Name && x.MediaType() == eventStream:
+		// That it streams at all is the finding.
+		return false
 	case x.Probe == probeTranscripts.Name, x.Probe == probeStream.Name, x.Invalid && x.Inference:
 		return isJSONType(x.MediaType())
 	case x.Invalid:

@@ -27,12 +27,15 @@ type driver struct {
 	*observations
 	// spellings remembers how the server wants each id written.
 	spellings map[string]string
-	model     modelState
-	module    moduleStates
+	// textOptions are the calls that try one documented value each on the leading text model.
+	textOptions []*call
+	model       modelState
+	module      moduleStates
 }
 
 func drive(s *engine.Session) (any, error) {
 	d := &driver{Session: s, observations: newObservations(), spellings: map[string]string{}}
+	d.module.original, d.module.dirty, d.module.outstanding = map[string]moduleState{}, map[string]bool{}, map[string]bool{}
 	if err := d.discover(); err != nil {
 		return nil, err
 	}
@@ -51,8 +54,10 @@ func drive(s *engine.Session) (any, error) {
 
 func (d *driver) restore() {
 	// Modules come first, since a model may depend on one.
-	d.restoreModules()
-	d.restoreModel()
+	modules := d.restoreModules()
+	if d.restoreModel() && modules && d.Stopped() != "" && (d.model.touched || d.module.touched) {
+		d.Note("The active model and the modules are as they were before the run.")
+	}
 }
 
 // readItems reads every listed item, and asks for things that do not exist.
@@ -91,6 +96,8 @@ func (d *driver) readItems() {
 		astray(http.MethodGet, noRoute, probeUnknown, stepUnknownRoute),
 		astray(http.MethodPost, noRoute, probeWrongMethod, stepUnknownRoute),
 		astray(http.MethodGet, "/model/infer", probeUnknown, stepWrongMethod),
+		astray(http.MethodGet, "/tools/"+noTool, probeUnknown, stepWrongMethod),
+		astray(http.MethodPut, "/status", probeWrongMethod, stepWrongMethod),
 		astray(http.MethodPost, "/status", probeWrongMethod, stepWrongMethod),
 	}
 	d.send(append(unknown, stray...)...)

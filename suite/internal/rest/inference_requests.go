@@ -35,25 +35,27 @@ func (d *driver) addText(b *batch, leads bool) {
 		if leads {
 			b.err(b.to(route, probeBadText, stepMalformed).withBody("application/json", malformedJSON).after(plain))
 			b.err(request(probeBadText, stepNoPrompt, object{"prompt": nil}))
+			b.err(request(probeBadText, stepOutOfRange, object{"temperature": 1.5}))
 		}
 		if !leads || route == active {
 			for i, values := range []object{
 				{"prompt": unicodePrompt, "temperature": 0, "top_p": 0.9, "stream": false},
 				{"temperature": 1, "top_p": 1},
 			} {
-				ask(request(probeTextOptions, stepAlike, values).numbered(i))
+				ask(request(probeTextOptions, stepAlike, values).numbered(i).after(d.textOptions...))
 			}
 			continue
 		}
 
 		parameters := ask(request(probeTextOptions, stepParameters, object{"temperature": 0.7, "top_p": 0.9, "stream": false}))
-		ask(request(probeTextOptions, stepUnicode, object{"prompt": unicodePrompt}))
+		d.textOptions = []*call{ask(request(probeTextOptions, stepUnicode, object{"prompt": unicodePrompt}))}
 		for i, bounds := range []object{{"temperature": 0}, {"temperature": 1, "top_p": 1}} {
-			ask(request(probeTextOptions, stepBounds, bounds).numbered(i).after(parameters))
+			d.textOptions = append(d.textOptions, ask(request(probeTextOptions, stepBounds, bounds).numbered(i).after(parameters)))
 		}
+		b.err(b.to(route, probeBadText, stepMalformed).withBody("application/json", "").numbered(0).after(plain))
 		b.err(request(probeBadText, stepMistyped, object{"prompt": 42}))
 		b.err(asStream(request(probeBadText, stepBadStream, object{"prompt": nil, "stream": true})))
-		for i, wrong := range []object{{"temperature": 1.5}, {"temperature": -0.5}, {"top_p": 1.5}, {"max_tokens": -5}} {
+		for i, wrong := range []object{{"temperature": -0.5}, {"top_p": 1.5}, {"max_tokens": -5}} {
 			b.err(request(probeBadText, stepOutOfRange, wrong).numbered(i))
 		}
 	}
@@ -151,22 +153,35 @@ func (d *driver) addSpeech(b *batch, leads bool) {
 				b.ask(schemas.Speech, request(probeTranscripts, format, format, "0.2").after(plain))
 			}
 		}
-		if leads && route == named {
+		if !leads {
+			continue
+		}
+		b.err(b.to(route, probeBadSpeech, stepNoFile).withForm(d.speechForm(b.model)[1:]).after(plain))
+		if route == named {
 			b.err(request(probeBadSpeech, stepBadSpeech, "json", "5").after(plain))
-			b.err(b.to(named, probeBadSpeech, stepNoFile).withForm(d.speechForm(b.model)[1:]).after(plain))
-			b.err(b.to(named, probeBadSpeech, stepBrokenMultipart).withBody("multipart/form-data; boundary=mcpconform", "not multipart").after(plain))
+			for i, contentType := range []string{"multipart/form-data; boundary=mcpconform", "multipart/form-data"} {
+				b.err(b.to(route, probeBadSpeech, stepBrokenMultipart).withBody(contentType, "not multipart").numbered(i).after(plain))
+			}
 		}
 	}
 }
 
-// plainInference is the cheapest request that suits the first subject, or a text one.
+// plainKind is text where that will do, and else the first subject's kind.
+func plainKind(subjects []*subject) schemas.Kind {
+	if len(subjects) == 0 || slices.ContainsFunc(subjects, func(s *subject) bool { return slices.Contains(s.kinds, schemas.Text) }) {
+		return schemas.Text
+	}
+	return subjects[0].kinds[0]
+}
+
+// plainInference is the cheapest request that suits the subjects, for a call that the server may refuse.
 func (d *driver) plainInference(subjects []*subject, route, id string, p *engine.Probe, step string) *call {
 	c := to(route, id, p, step).invalid()
-	switch {
-	case len(subjects) == 0, slices.ContainsFunc(subjects, func(s *subject) bool { return slices.Contains(s.kinds, schemas.Text) }):
-		return c.withJSON(d.text(nil))
-	case subjects[0].kinds[0] == schemas.Image && len(d.Plan.Image.Sizes) > 0:
+	switch kind := plainKind(subjects); {
+	case kind == schemas.Speech:
+		return c.withForm(d.speechForm(subjects[0].id, "response_format", "json"))
+	case kind == schemas.Image && len(d.Plan.Image.Sizes) > 0:
 		return c.withJSON(d.imageBody(d.Plan.Image.Sizes[0], d.Plan.Image.Steps, 1))
 	}
-	return c.withForm(d.speechForm(subjects[0].id, "response_format", "json"))
+	return c.withJSON(d.text(nil))
 }

@@ -168,7 +168,9 @@ func (d *driver) modelsOf(kind schemas.Kind, ordered []*item) (ids []string) {
 			ids = append(ids, id)
 		}
 	}
-	d.excludedKinds[kind] = len(ids) == 0 && len(leftOut) > 0
+	if len(ids) == 0 && len(leftOut) > 0 {
+		d.Exclude(fmt.Sprintf("the configuration leaves out every %s model", kind), kindProbes[kind])
+	}
 	return ids
 }
 

@@ -26,11 +26,9 @@ type listing struct {
 type item struct {
 	id, name string
 	index    int
-	// owner is the module that the item says it comes from.
-	owner  string
-	kinds  kindSet
-	state  moduleState
-	detail *call
+	kinds    kindSet
+	state    moduleState
+	detail   *call
 }
 
 // newListing reads the array called noun. An item's id is the first of idFields that it has.
@@ -46,7 +44,7 @@ func newListing(c *call, noun string, idFields ...string) listing {
 		}
 		it := &item{
 			id: id, name: engine.Text(entry, "name"), index: index,
-			owner: engine.Text(entry, "module"), kinds: kindsOf(entry), state: stateOf(entry),
+			kinds: kindsOf(entry), state: stateOf(entry),
 		}
 		if seen[id] {
 			l.repeated = append(l.repeated, it)

@@ -2,7 +2,6 @@ package rest
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -62,9 +61,24 @@ type moduleStates struct {
 	original map[string]moduleState
 	// dirty holds the modules that may not be in their original state, whatever the list shows.
 	dirty map[string]bool
+	// outstanding holds the modules with a switch away that was neither answered nor seen to land.
+	outstanding map[string]bool
 }
 
-// originalState finds out whether a module is on: from the list, its details, the user, or its being served.
+// note takes account of what a call may have done to a module.
+func (m *moduleStates) note(c *call) {
+	was, switched := m.original[c.id]
+	if !switched || !c.request.Lasting || !strings.HasPrefix(c.endpoint.ID, "modules.") || !c.Sent() || c.Status()/100 == 4 {
+		return
+	}
+	m.touched, m.dirty[c.id] = true, true
+	if c.outstanding() && (c.endpoint.ID == "modules.enable") != was.on {
+		m.outstanding[c.id] = true
+	}
+}
+
+// originalState finds out whether a module is on: from the list, its details or the user. Its being
+// served proves nothing, since the standard never says that a disabled module goes away.
 func (d *driver) originalState(it *item) moduleState {
 	if on, told := d.Plan.Modules[it.id]; told && !it.state.understood {
 		return moduleState{on: on, understood: true}
@@ -75,28 +89,7 @@ func (d *driver) originalState(it *item) moduleState {
 	if state := stateOf(it.detail.Value()); state.understood {
 		return state
 	}
-	serving := d.isServing(it)
-	return moduleState{on: serving, understood: serving}
-}
-
-func (d *driver) isServing(module *item) bool {
-	its := func(it *item) bool {
-		scheme, _, _ := strings.Cut(it.id, ":")
-		return slices.ContainsFunc([]string{it.owner, scheme}, func(name string) bool { return name == module.id })
-	}
-	if slices.ContainsFunc(d.tools.items, its) || slices.ContainsFunc(d.resources.items, its) {
-		return true
-	}
-	member, _ := module.detail.Field("endpoints")
-	endpoints, _ := member.([]any)
-	for _, endpoint := range endpoints {
-		if path, _ := endpoint.(string); strings.HasPrefix(path, "/") && len(path) <= maxID && slices.Contains(spellings(path), path) && !strings.Contains(path, ":") {
-			c := astray(http.MethodGet, path, probeSwitch, "is "+engine.Clip(module.id)+" served")
-			d.setAside[d.reach(c).Exchange] = true
-			return c.OK()
-		}
-	}
-	return false
+	return moduleState{}
 }
 
 func toSwitch(id string, on bool, p *engine.Probe, step string) *call {
@@ -106,46 +99,65 @@ func toSwitch(id string, on bool, p *engine.Probe, step string) *call {
 	return to("modules.disable", id, p, step)
 }
 
-// restoreModules puts every module back, or reports what is left. It compares the
-// whole list, because switching one module may switch those that depend on it.
-func (d *driver) restoreModules() {
+// restoreModules puts every module back, or reports what is left and returns false.
+func (d *driver) restoreModules() bool {
 	if !d.module.touched {
-		return
+		return true
 	}
 	const attempts = 3
-	for attempt := 1; ; attempt++ {
-		step := fmt.Sprint("attempt ", attempt)
-		listed := newListing(d.send(to("modules.list", "", probeRestore, step)), "modules", "id", "name")
-		now := make(map[string]moduleState, len(listed.items))
-		for _, it := range listed.items {
-			now[it.id] = it.state
-		}
-		changed := slices.DeleteFunc(slices.Clone(d.modules.items), func(it *item) bool {
-			if it.state.shown() && now[it.id].shown() && (attempt > 1 || !d.module.dirty[it.id]) {
-				return now[it.id].same(it.state)
-			}
-			return !d.module.dirty[it.id]
-		})
-		if len(changed) == 0 {
-			return
-		}
-		for _, it := range changed[:min(len(changed), d.Plan.MaxItems)] {
-			if attempt > attempts {
-				d.reportModule(it, now[it.id])
-				continue
-			}
+	changed, now := d.changedModules(1)
+	for attempt := 1; attempt <= attempts && len(changed) > 0; attempt++ {
+		for _, it := range changed {
 			// For a status that we do not understand, both switches are tried.
 			was := d.wasState(it)
-			c := toSwitch(it.id, was.on || !was.understood && attempt != 2, probeRestore, step)
+			c := toSwitch(it.id, was.on || !was.understood && attempt != 2, probeRestore, fmt.Sprint("attempt ", attempt))
 			if attempt == attempts {
 				c.withJSON(object{})
 			}
 			d.module.dirty[it.id] = !d.send(c).OK() && !c.saysAlready()
 		}
-		if attempt > attempts {
-			return
+		changed, now = d.changedModules(attempt + 1)
+	}
+	restored := true
+	for _, it := range d.modules.items {
+		var is string
+		switch stillChanged := slices.Contains(changed, it); {
+		case stillChanged && now[it.id].shown():
+			is = "is " + now[it.id].String()
+		case stillChanged:
+			is = "was switched and could not be read since"
+		case d.module.outstanding[it.id]:
+			is = "may yet be switched by a request that got no answer"
+		default:
+			continue
+		}
+		was := d.wasState(it)
+		d.LeftChanged(fmt.Sprintf("The module %s %s; it was %s.", engine.Show(it.id), is, was),
+			d.undo(toSwitch(it.id, was.on || !was.understood, probeRestore, "")))
+		restored = false
+	}
+	return restored
+}
+
+// changedModules compares the whole list with the first, because switching one module may switch
+// those that depend on it. At the first reading a list may be stale, so what we switched counts too.
+func (d *driver) changedModules(reading int) (changed []*item, now map[string]moduleState) {
+	listed := newListing(d.send(to("modules.list", "", probeRestore, fmt.Sprint("reading ", reading))), "modules", "id", "name")
+	now = make(map[string]moduleState, len(listed.items))
+	for _, it := range listed.items {
+		now[it.id] = it.state
+	}
+	for _, it := range d.modules.items {
+		readable := it.state.shown() && now[it.id].shown()
+		differs := readable && !now[it.id].same(it.state)
+		if differs && reading == 1 {
+			delete(d.module.outstanding, it.id)
+		}
+		if (differs || d.module.dirty[it.id] && (reading == 1 || !readable)) && len(changed) < d.Plan.MaxItems {
+			changed = append(changed, it)
 		}
 	}
+	return changed, now
 }
 
 func (d *driver) wasState(it *item) moduleState {
@@ -153,14 +165,4 @@ func (d *driver) wasState(it *item) moduleState {
 		return state
 	}
 	return it.state
-}
-
-func (d *driver) reportModule(it *item, now moduleState) {
-	was := d.wasState(it)
-	is := "is " + now.String()
-	if !now.shown() {
-		is = "was switched and could not be read since"
-	}
-	d.LeftChanged(fmt.Sprintf("The module %s %s; it was %s.", engine.Show(it.id), is, was),
-		d.undo(toSwitch(it.id, was.on || !was.understood, probeRestore, "")))
 }

@@ -27,23 +27,24 @@ type observations struct {
 	// resting is the active model as both endpoints showed it before anything was changed.
 	resting view
 
-	activations   []*activation
-	refusals      []refusal
-	repeats       []*call
-	deactivation  *deactivation
-	inferences    []*inference
-	sideEffects   []refusal
-	excludedKinds map[schemas.Kind]bool
-	calculation   *call
-	switches      []*moduleSwitch
-	guards        []guard
+	activations  []*activation
+	refusals     []refusal
+	repeats      []*call
+	deactivation *deactivation
+	// idleDeactivation is a deactivation with no model active.
+	idleDeactivation *call
+	inferences       []*inference
+	sideEffects      []refusal
+	calculation      *call
+	switches         []*moduleSwitch
+	guards           []guard
 }
 
 func newObservations() *observations {
 	return &observations{
 		expected: map[string][]*call{}, first: map[string]*call{}, last: map[string]*call{},
 		unknown: map[string]*call{}, mistakes: map[string][]*call{},
-		setAside: map[*engine.Exchange]bool{}, excludedKinds: map[schemas.Kind]bool{},
+		setAside: map[*engine.Exchange]bool{},
 	}
 }
 

@@ -60,31 +60,15 @@ func (d *driver) probeGuards(samples ...*call) {
 			anonymous = append(anonymous, guards[i].anonymous)
 		}
 	}
-	d.sendGuarded(anonymous)
+	d.send(anonymous...)
 	for i, g := range guards {
 		if g.anonymous.Denied() {
 			guards[i].wrong = repeatWith(g.given, engine.WrongCredentials, "wrong credentials")
 			wrong = append(wrong, guards[i].wrong)
 		}
 	}
-	d.sendGuarded(wrong)
+	d.send(wrong...)
 	d.guards = append(d.guards, guards...)
-}
-
-// sendGuarded notes what an unprotected endpoint may have changed.
-func (d *driver) sendGuarded(calls []*call) {
-	d.send(calls...)
-	for _, c := range calls {
-		if !c.Sent() || c.Denied() {
-			continue
-		}
-		switch c.endpoint.ID {
-		case "models.activate", "models.deactivate":
-			d.noteSwitch(c)
-		case "modules.enable", "modules.disable":
-			d.module.touched, d.module.dirty[c.id] = true, true
-		}
-	}
 }
 
 func repeatWith(sample *call, credentials engine.Credentials, step string) *call {

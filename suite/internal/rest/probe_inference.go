@@ -19,6 +19,7 @@ const (
 	stepParameters = "parameters"
 	stepBounds     = "bounds"
 	stepUnicode    = "unicode"
+	stepInactive   = "inactive"
 	stepAlike      = "alike"
 	stepStream     = "stream"
 	stepText       = "text"
@@ -208,5 +209,8 @@ func (d *driver) inferInactive(s *subject, step string, send func(*call)) {
 	before := d.model.latest
 	c := d.plainInference([]*subject{s}, named, s.id, probeInactive, step)
 	send(c)
+	if c.OK() {
+		d.inferences = append(d.inferences, &inference{call: c, model: s.id, kind: plainKind([]*subject{s}), purpose: stepInactive})
+	}
 	d.sideEffects = append(d.sideEffects, refusal{c, before, d.look(probeInactive, "after inference with "+step, true, nil)})
 }

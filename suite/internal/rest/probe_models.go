@@ -32,8 +32,6 @@ type deactivation struct {
 	model string
 	post  *call
 	after view
-	// again is the same request with no model active.
-	again *call
 }
 
 // tourModels visits each chosen model in turn. Changing the active model and
@@ -49,6 +47,10 @@ func (d *driver) tourModels() {
 		d.infer(s, twin)
 	}
 	d.inferUnknown()
+	if !d.models.unusable && len(d.models.items) == 0 && d.model.known && d.model.original == "" {
+		d.refuseActivations()
+		d.probeNoneActive(nil)
+	}
 	if !d.model.canSwitch {
 		return
 	}
@@ -64,6 +66,13 @@ func (d *driver) tourModels() {
 		d.inferInactive(subjects[i], "another active", d.sendAlone)
 	}
 	d.refuseActivations()
+	if doubted != nil && !doubted.saysAlready() && d.model.irreversible == nil {
+		// Before leaving no model active, make sure that the doubted one can come back.
+		if obstacle := d.makeActive(d.model.original); obstacle != nil {
+			d.Blocked(obstacle, probeDeactivate)
+			return
+		}
+	}
 	d.deactivate(subjects)
 }
 
@@ -140,7 +149,6 @@ func (d *driver) activate(id string, p *engine.Probe, step string, bodiless bool
 		return d.send(c)
 	}
 	a := &activation{post: post(step, bodiless)}
-	d.noteSwitch(a.post)
 	switch {
 	case a.post.hasStatus(http.StatusConflict) && d.model.current != id && d.model.current != "" && d.model.irreversible == nil:
 		if d.send(to("models.deactivate", "", p, "making room for "+id)).OK() {
@@ -152,16 +160,13 @@ func (d *driver) activate(id string, p *engine.Probe, step string, bodiless bool
 		}
 	}
 	if a.post.OK() {
-		d.model.current, d.model.change = id, a.post.Exchange
+		d.model.current = id
 	}
 	a.after = d.look(p, "after activating "+engine.Clip(id)+" "+step, true, awaiting(a.post, func(active string) bool { return active == id }))
-	return a
-}
-
-func (d *driver) noteSwitch(c *call) {
-	if c.Sent() && !c.Refused() {
-		d.model.switched, d.model.touched, d.model.change = true, true, c.Exchange
+	if a.post.OK() && id == d.model.original && a.after.is(id) {
+		d.model.switched = false
 	}
+	return a
 }
 
 // keepActivation hands an activation to the checks, and returns the answer that shows that it failed, if any.
@@ -216,7 +221,7 @@ func (d *driver) refuseActivations() {
 	}
 	for _, c := range wrong {
 		before := d.model.latest
-		d.noteSwitch(d.send(c))
+		d.send(c)
 		d.refusals = append(d.refusals, refusal{c, before, d.look(probeUnknownModel, "after "+c.Subject, true, nil)})
 	}
 	d.mistaken(wrong[1:]...)
@@ -242,7 +247,6 @@ func (d *driver) deactivate(subjects []*subject) {
 	}
 	step := &deactivation{model: m.current, post: d.send(to("models.deactivate", "", probeDeactivate, ""))}
 	d.deactivation = step
-	d.noteSwitch(step.post)
 	d.expect(step.post)
 	if step.post.OK() {
 		m.current = ""
@@ -253,10 +257,7 @@ func (d *driver) deactivate(subjects []*subject) {
 	case !step.post.OK():
 		d.Blocked(step.post.Exchange, probeNoneActive)
 	case step.after.is("") || d.DryRun():
-		health := to("health.check", "", probeDeactivate, stepNoneActive)
-		d.mistaken(d.send(d.plainInference(subjects, active, "", probeNoneActive, stepNoneActive), health))
-		d.expect(health)
-		step.again = d.send(to("models.deactivate", "", probeDeactivate, "again").invalid())
+		d.probeNoneActive(subjects)
 		if i := slices.IndexFunc(subjects, func(s *subject) bool { return s.id == home }); len(subjects) > 0 {
 			d.inferInactive(subjects[max(i, 0)], "none active", d.sendAlone)
 		}
@@ -272,4 +273,12 @@ func (d *driver) deactivate(subjects []*subject) {
 	if a := d.activate(home, probeActivate, "with no body", true); !repeat || a.post.OK() {
 		d.keepActivation(a)
 	}
+}
+
+// probeNoneActive asks what a server with no active model does.
+func (d *driver) probeNoneActive(subjects []*subject) {
+	health := to("health.check", "", probeDeactivate, stepNoneActive)
+	d.mistaken(d.send(d.plainInference(subjects, active, "", probeNoneActive, stepNoneActive), health))
+	d.expect(health)
+	d.idleDeactivation = d.send(to("models.deactivate", "", probeDeactivate, "again").invalid())
 }

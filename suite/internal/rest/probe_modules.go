@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -31,7 +32,6 @@ func (d *driver) switchModules() {
 	if !d.Wants(probeSwitch) {
 		return
 	}
-	d.module.original, d.module.dirty = map[string]moduleState{}, map[string]bool{}
 	var unsure []string
 	var declined []*call
 	for _, it := range d.capped(&d.modules, probeSwitch) {
@@ -40,31 +40,47 @@ func (d *driver) switchModules() {
 			unsure = append(unsure, it.id)
 		} else if refusal := d.switchModule(it, was); refusal != nil {
 			declined = append(declined, refusal)
+		} else if stuck := d.stuck(it, was); stuck != nil {
+			// One module that does not come back is enough to know.
+			d.Blocked(stuck.Exchange, probeSwitch)
+			break
 		}
 	}
 
-	// A server may keep some modules from being switched, but not all without saying so.
-	worked := slices.ContainsFunc(d.switches, func(m *moduleSwitch) bool { return m.enable.post != nil && m.disable.post != nil })
+	// A server may keep some modules from being switched.
 	for _, c := range declined {
-		switch {
-		case worked:
+		if len(d.switches) > 0 {
 			d.Note("The server declined to switch the module " + engine.Show(c.id) + ".")
-		case c.hasStatus(http.StatusConflict, http.StatusLocked):
-			d.Cannot("the server declined to switch any module", probeSwitch)
-		default:
-			d.expect(c)
-			d.Blocked(c.Exchange, probeSwitch)
+		} else {
+			d.Cannot(fmt.Sprintf("the server declined to switch any module, with %d", c.Status()), probeSwitch)
 		}
 	}
-	if len(unsure) == 0 {
-		return
-	}
-	reason := "the server does not show whether the module " + some(unsure) + " is enabled, so it could not be put back; say which under modules in the --config file"
-	if worked {
+	if len(unsure) > 0 {
+		reason := "the server does not show whether the module " + some(unsure) + " is enabled, so it could not be put back; say which under modules in the --config file"
 		d.Note("Not switched: " + reason + ".")
-	} else {
-		d.Cannot(reason, probeSwitch)
+		if len(d.switches) == 0 {
+			d.Exclude(reason, probeSwitch)
+		}
 	}
+}
+
+// stuck returns the answer that shows that a module did not come back from its switch, if it did not.
+func (d *driver) stuck(it *item, was moduleState) *call {
+	if len(d.switches) == 0 || d.switches[len(d.switches)-1].module != it {
+		return nil
+	}
+	last := d.switches[len(d.switches)-1]
+	back := last.enable
+	if was.understood && !was.on {
+		back = last.disable
+	}
+	switch {
+	case !back.post.OK():
+		return back.post
+	case was.understood && back.listed != nil && back.listed.state.understood && back.listed.state.on != was.on && !d.DryRun():
+		return back.list
+	}
+	return nil
 }
 
 func isFailure(status string) bool {
@@ -76,13 +92,7 @@ func (d *driver) switchModule(it *item, was moduleState) (declined *call) {
 	home := was.on || !was.understood
 	m := &moduleSwitch{module: it}
 	d.module.original[it.id] = was
-	post := func(on bool, step string) *call {
-		c := d.send(toSwitch(it.id, on, probeSwitch, step))
-		if c.Sent() && c.Status()/100 != 4 {
-			d.module.touched, d.module.dirty[it.id] = true, true
-		}
-		return c
-	}
+	post := func(on bool, step string) *call { return d.send(toSwitch(it.id, on, probeSwitch, step)) }
 
 	// The way back is tried first, while it has nothing to change.
 	back := post(home, "as it is")
@@ -101,7 +111,7 @@ func (d *driver) switchModule(it *item, was moduleState) (declined *call) {
 	}
 	away := post(!home, "")
 	if !away.OK() {
-		if away.Status()/100 == 4 && !away.missing() || away.hasStatus(http.StatusForbidden) {
+		if away.hasStatus(http.StatusForbidden, http.StatusConflict, http.StatusLocked) {
 			return away
 		}
 		d.expect(away)

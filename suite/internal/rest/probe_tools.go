@@ -17,12 +17,12 @@ const (
 // They go one at a time, since nothing is known of what they share.
 func (d *driver) callTools() {
 	if d.tools.unusable {
-		d.Blocked(d.tools.call.Exchange, probeTools)
+		d.Blocked(d.tools.call.Exchange, probeCalculator)
 		return
 	}
 	var called []*call
 	if d.tools.find(calculator) != nil {
-		d.calculation = d.send(to("tools.call", calculator, probeTools, "2 + 2").withJSON(object{"expression": "2 + 2"}))
+		d.calculation = d.send(to("tools.call", calculator, probeCalculator, "2 + 2").withJSON(object{"expression": "2 + 2"}))
 		called = append(called, d.calculation)
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.Plan.Tools)) {
@@ -36,6 +36,9 @@ func (d *driver) callTools() {
 	}
 	d.expect(called...)
 	if len(called) == 0 {
+		if len(d.tools.items) > 0 {
+			d.Exclude("no listed tool may be called; give one an input under tools in the --config file", probeTools)
+		}
 		return
 	}
 	if left := len(d.tools.items) - len(called); left > 0 && d.Wants(probeTools) {

@@ -41,8 +41,9 @@ var (
 	probeInactive    = probe("inactive-model", engine.Inference, probeInference, probeDeactivate)
 	probeNoneActive  = probe("none-active", engine.Inference, probeDeactivate)
 
-	probeTools   = probe("tools", engine.Tools)
-	probeBadTool = probe("bad-tool", engine.Tools, probeTools)
+	probeTools      = probe("tools", engine.Tools, probeCalculator)
+	probeCalculator = probe("calculator", engine.Tools)
+	probeBadTool    = probe("bad-tool", engine.Tools, probeTools)
 
 	// Authentication repeats earlier requests, so it has a probe for each effect.
 	probeAuthRead      = probe("auth", engine.Read)

@@ -29,37 +29,10 @@ const (
 )
 
 var (
-	errTimedOut = errors.New("timed out")
 	errListened = errors.New("listened long enough")
 	errTooLarge = errors.New("too large to judge")
 	errEndless  = errors.New("the answer did not end")
 )
-
-// clock is an exchange's time limit. It can be paused while the delay is ours.
-type clock struct {
-	began    time.Time
-	deadline time.Time
-	timer    *time.Timer
-	cancel   context.CancelCauseFunc
-}
-
-func startClock(parent context.Context, timeout time.Duration) (context.Context, *clock) {
-	ctx, cancel := context.WithCancelCause(parent)
-	now := time.Now()
-	return ctx, &clock{now, now.Add(timeout), time.AfterFunc(timeout, func() { cancel(errTimedOut) }), cancel}
-}
-
-func (c *clock) pausedDuring(wait func()) {
-	left := time.Until(c.deadline)
-	c.timer.Stop()
-	wait()
-	c.timer.Reset(left)
-}
-
-func (c *clock) stop() {
-	c.timer.Stop()
-	c.cancel(nil)
-}
 
 // bodyStore reads answers within a limit for each and a limit for the run.
 type bodyStore struct {

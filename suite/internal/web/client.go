@@ -9,12 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"mime"
-	"mime/multipart"
 	"net/http"
-	"net/textproto"
 	"net/url"
-	"path"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -24,7 +20,6 @@ import (
 )
 
 const (
-	maxRedirects   = 10
 	maxHeaderBytes = 256 << 10
 	idleReaders    = 16
 )
@@ -49,6 +44,7 @@ type Client struct {
 	shared, single http.RoundTripper
 	pool           *http.Transport
 	bodies         *bodyStore
+	queue          queue
 	// witness is a read that once succeeded, repeated to see whether the server is still up.
 	witness atomic.Pointer[engine.Request]
 }
@@ -86,7 +82,9 @@ func (c *Client) Exchange(ctx context.Context, req *engine.Request, timeout time
 	if req.Method == http.MethodGet || req.Repeatable {
 		via = c.shared
 	}
-	response, err := c.do(ctx, via, req)
+	var response *http.Response
+	var err error
+	c.queue.during(clock, func() { response, err = c.do(ctx, via, req) })
 	if err != nil {
 		x.Trouble = trouble(ctx, err, "no answer", timeout)
 		return
@@ -98,14 +96,18 @@ func (c *Client) Exchange(ctx context.Context, req *engine.Request, timeout time
 	if elsewhere != "" && !req.Invalid && req.Credentials == engine.UsersCredentials {
 		x.Trouble = &reports.Trouble{
 			Kind:    reports.Unjudgeable,
-			Message: "the server redirects to another origin, " + elsewhere + ", which is not followed; check that address instead",
+			Message: "the server redirects to " + elsewhere,
 		}
 		return
 	}
 	if err = c.bodies.read(ctx, clock, req, response, x.Response); err != nil {
 		x.Trouble = trouble(ctx, err, "the answer did not end", timeout)
-	} else if req.Method == http.MethodGet && response.StatusCode == http.StatusOK && req.Credentials == engine.UsersCredentials {
-		c.witness.CompareAndSwap(nil, req)
+		return
+	}
+	c.queue.advance()
+	sound := req.Method == http.MethodGet && response.StatusCode == http.StatusOK && req.Credentials == engine.UsersCredentials
+	if sound && (req.Vital || c.witness.Load() == nil) {
+		c.witness.Store(req)
 	}
 }
 
@@ -127,7 +129,7 @@ func (c *Client) ping(ctx context.Context, timeout time.Duration) error {
 		return errors.New(trouble(ctx, err, "no answer", timeout).Message)
 	}
 	_ = response.Body.Close()
-	if witness != nil && engine.IsGatewayError(response.StatusCode) {
+	if witness != nil && (engine.IsGatewayError(response.StatusCode) || response.StatusCode == http.StatusUnauthorized) {
 		return fmt.Errorf("a read that worked before now gets %d", response.StatusCode)
 	}
 	return nil
@@ -152,7 +154,7 @@ func (c *Client) do(ctx context.Context, via http.RoundTripper, req *engine.Requ
 		return nil, err
 	}
 	request.Header, request.Host = header, cmp.Or(header.Get("Host"), request.Host)
-	client := http.Client{Transport: via, CheckRedirect: followWithinOrigin}
+	client := http.Client{Transport: via, CheckRedirect: followIfSafe}
 	return client.Do(request)
 }
 
@@ -166,62 +168,6 @@ func mergeHeaders(req *engine.Request, users []parameter, spell func(parameter) 
 		header[http.CanonicalHeaderKey(name)] = values
 	}
 	return header
-}
-
-// encodeForm writes to memory, which cannot fail.
-func encodeForm(form []engine.FormField) (body []byte, contentType string) {
-	var buffer bytes.Buffer
-	writer := multipart.NewWriter(&buffer)
-	for _, field := range form {
-		if field.Content == nil {
-			_ = writer.WriteField(field.Name, field.Value)
-			continue
-		}
-		part, _ := writer.CreatePart(textproto.MIMEHeader{
-			"Content-Disposition": {multipart.FileContentDisposition(field.Name, field.Value)},
-			"Content-Type":        {audioType(field)},
-		})
-		_, _ = part.Write(field.Content)
-	}
-	_ = writer.Close()
-	return buffer.Bytes(), writer.FormDataContentType()
-}
-
-func audioType(file engine.FormField) string {
-	extension := strings.ToLower(path.Ext(file.Value))
-	if extension == ".wav" {
-		// Systems disagree on this one, and it is the type that servers know best.
-		return "audio/wav"
-	}
-	return cmp.Or(mime.TypeByExtension(extension), "application/octet-stream")
-}
-
-// SameOrigin reports whether two URLs have one scheme, host and port.
-func SameOrigin(a, b *url.URL) bool {
-	port := func(u *url.URL) string {
-		return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-	}
-	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
-}
-
-func followWithinOrigin(next *http.Request, earlier []*http.Request) error {
-	if !SameOrigin(next.URL, earlier[0].URL) {
-		return http.ErrUseLastResponse
-	}
-	if len(earlier) > maxRedirects {
-		return fmt.Errorf("more than %d redirects", maxRedirects)
-	}
-	next.URL.RawQuery = cmp.Or(next.URL.RawQuery, earlier[0].URL.RawQuery)
-	return nil
-}
-
-// redirectedAway is the other origin that an answer points to, or empty.
-func redirectedAway(response *http.Response) string {
-	location, err := response.Location()
-	if err != nil || response.StatusCode/100 != 3 || response.Request == nil || SameOrigin(location, response.Request.URL) {
-		return ""
-	}
-	return location.Scheme + "://" + location.Host
 }
 
 // trouble puts an error in plain words. It drops url.Error's wrapping, which quotes the query.

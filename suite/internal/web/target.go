@@ -15,8 +15,8 @@ import (
 	"github.com/mcpconform/mcpconform/suite/internal/redact"
 )
 
-// wrongSecret owes nothing to the real one, which a near miss would leak into the server's logs.
-const wrongSecret = "mcpconform-wrong-credential" // It is meant to be refused.
+// wrongSecret is sent when there is no real one to take a form from.
+const wrongSecret = "mcpconform-wrong-credential"
 
 // ordinaryHeaders are the headers whose values are never secret.
 var ordinaryHeaders = []string{"Accept", "Accept-Encoding", "Accept-Language", "Content-Type", "Host", "Origin", "User-Agent"}
@@ -191,23 +191,38 @@ func withCredentials(given []parameter, credentials engine.Credentials) []parame
 	return carried
 }
 
-// falsified keeps a credential's form, so that the server gets as far as comparing it.
+// falsified keeps a credential's scheme and names, so that the server gets as far as comparing it.
 func falsified(p parameter) string {
-	scheme, _, hasScheme := strings.Cut(p.value, " ")
+	scheme, credential, hasScheme := strings.Cut(p.value, " ")
 	switch {
 	case p.name == "Cookie":
 		pairs := strings.Split(p.value, ";")
 		for i, pair := range pairs {
-			name, _, _ := strings.Cut(pair, "=")
-			pairs[i] = name + "=" + wrongSecret
+			name, value, _ := strings.Cut(pair, "=")
+			pairs[i] = name + "=" + lookalike(value)
 		}
 		return strings.Join(pairs, ";")
 	case p.name != "Authorization" || !hasScheme:
-		return wrongSecret
+		return lookalike(p.value)
 	case strings.EqualFold(scheme, "Basic"):
 		return "Basic " + base64.StdEncoding.EncodeToString([]byte("mcpconform:"+wrongSecret))
 	}
-	return scheme + " " + wrongSecret
+	return scheme + " " + lookalike(credential)
+}
+
+// lookalike has a secret's length and any prefix such as "sk-", to catch a server that checks
+// only those. It has nothing else of it, which a near miss would leak into the server's logs.
+func lookalike(secret string) string {
+	const longestPrefix, shortestKey = 4, 16
+	prefix := ""
+	if end := strings.IndexAny(secret, "-_"); end >= 0 && end < longestPrefix && len(secret) >= shortestKey {
+		prefix = secret[:end+1]
+	}
+	filler := "0"
+	if strings.HasSuffix(secret, filler) {
+		filler = "1"
+	}
+	return prefix + strings.Repeat(filler, max(1, len(secret)-len(prefix)))
 }
 
 // joinQuery writes "?a=b&c=d", with each value as spell gives it.

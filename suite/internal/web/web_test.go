@@ -44,7 +44,7 @@ func TestABadURLIsRefusedWithoutQuotingIt(t *testing.T) {
 
 func TestAuthenticationProbesChangeOnlyCredentials(t *testing.T) {
 	g := NewWithT(t)
-	header := http.Header{"X-Tenant": {"acme"}, "Cookie": {"a=1; b=2"}, "Authorization": {"Token abc"}}
+	header := http.Header{"X-Tenant": {"acme"}, "Cookie": {"a=1; b=2"}, "Authorization": {"Token sk-abcdefghijklmno"}}
 	target, err := NewTarget("localhost?version=2&api_key=abc", header, &redact.Secrets{})
 	g.Expect(err).NotTo(HaveOccurred())
 
@@ -54,9 +54,9 @@ func TestAuthenticationProbesChangeOnlyCredentials(t *testing.T) {
 
 	headers, query = target.parameters(engine.WrongCredentials)
 	g.Expect(mergeHeaders(&engine.Request{}, headers, parameter.actual)).To(Equal(http.Header{
-		"X-Tenant": {"acme"}, "Cookie": {"a=" + wrongSecret + "; b=" + wrongSecret}, "Authorization": {"Token " + wrongSecret},
+		"X-Tenant": {"acme"}, "Cookie": {"a=0; b=0"}, "Authorization": {"Token sk-000000000000000"},
 	}))
-	g.Expect(joinQuery(query, parameter.actual)).To(Equal("?version=2&api_key=" + wrongSecret))
+	g.Expect(joinQuery(query, parameter.actual)).To(Equal("?version=2&api_key=000"))
 }
 
 func TestAShellReadsQuotedTextBackUnchanged(t *testing.T) {
