@@ -146,7 +146,7 @@ func (d *driver) restoreModel() bool {
 	if !m.switched || len(m.outstanding) > 0 {
 		// Some servers take inference as an activation.
 		v := d.look(probeRestore, "before", true, nil)
-		if !m.switched && (v.says(m.original) || len(v.shown()) == 0 && m.current == m.original) {
+		if !m.switched && len(m.outstanding) == 0 && (v.says(m.original) || len(v.shown()) == 0 && m.current == m.original) {
 			return true
 		}
 	}
