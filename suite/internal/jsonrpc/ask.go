@@ -42,6 +42,12 @@ type ask struct {
 	tool object
 }
 
+// repeatable reports whether the request may share a connection, and so be sent twice.
+// One that is malformed may not: a server that refuses it unread would spoil the connection for the next.
+func (a ask) repeatable() bool {
+	return a.probe.Effect == engine.Read && a.verb == "" && !a.malformed && !a.notification && a.method != methodInitialize
+}
+
 func (c *conversation) body(a ask) []byte {
 	if a.body != nil || a.method == "" {
 		return a.body

@@ -11,6 +11,7 @@ import (
 
 	wire "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	"github.com/mcpconform/mcpconform/suite/internal/web"
 )
 
 const (
@@ -84,16 +85,11 @@ func fetchMetadata(refusal *call) {
 		}
 		return
 	}
-	if address, err := url.Parse(pointed); err == nil && origin(address) == origin(target) {
+	if address, err := url.Parse(pointed); err == nil && web.SameOrigin(address, target) {
 		get(stepMetadata, address.RequestURI())
 	} else if isAbsoluteURL(pointed) {
 		c.run.Note("The resource metadata is on another origin than the target, so it was not fetched.")
 	}
-}
-
-func origin(address *url.URL) string {
-	port := cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme])
-	return address.Scheme + "://" + strings.ToLower(address.Hostname()) + ":" + port
 }
 
 func isAbsoluteURL(text string) bool {

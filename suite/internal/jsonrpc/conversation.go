@@ -70,9 +70,10 @@ func (c *conversation) exchange(a ask) *call {
 		request.Extra = pipeUse{conversation: c.name, closes: a.cleanup, replies: !c.stateless()}
 	} else {
 		request.Method, request.Header = cmp.Or(a.verb, http.MethodPost), c.header(a)
+		request.Repeatable = a.repeatable()
 		watch := &streamWatch{conv: c, ask: a}
 		request.Enough = watch.enough
-		defer watch.replies.Wait()
+		defer watch.finish(made)
 	}
 	made.Exchange = c.run.Send(request)
 	if sent := decodeAll(lines(made.Request.Body)); len(sent) > 0 {

@@ -112,14 +112,14 @@ func TestTheServersOwnPingIsAnswered(t *testing.T) {
 		}
 		stream(w, "data: %s\n\n", response)
 	}
-	expectPass(t, checkHTTP(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
+	handler := intercepted(server, func(_ http.ResponseWriter, _ *http.Request, body []byte) bool {
 		if string(body) == `{"id":"alive?","jsonrpc":"2.0","result":{}}` {
 			close(pong)
 		}
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		server.ServeHTTP(w, r)
-	})))
+		return false
+	})
+	// The reply cannot wait for the turn that the call holds.
+	expectPass(t, checkHTTP(t, handler, func(o *engine.Options) { o.Concurrency = 1 }))
 }
 
 func TestAServerWithOneOlderRevisionIsJudgedByIt(t *testing.T) {

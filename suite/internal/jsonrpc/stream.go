@@ -29,7 +29,9 @@ type streamWatch struct {
 	parsed, seen int
 	replied      int
 	replies      sync.WaitGroup
-	responses    int
+	// sending keeps the replies in turn, since a replay takes one request at a time.
+	sending   sync.Mutex
+	responses int
 }
 
 func (w *streamWatch) enough(body []byte) bool {
@@ -55,6 +57,14 @@ func (w *streamWatch) enough(body []byte) bool {
 	return done
 }
 
+// finish waits for the replies. A replay has no transport to show it the stream, so it retraces them here.
+func (w *streamWatch) finish(made *call) {
+	if w.seen == 0 && made.MediaType() == eventStream {
+		w.enough(made.Body())
+	}
+	w.replies.Wait()
+}
+
 func (w *streamWatch) take(m message) (last bool) {
 	switch {
 	case m.isResponse():
@@ -64,9 +74,13 @@ func (w *streamWatch) take(m message) (last bool) {
 		w.replied++
 		request := engine.Request{
 			Probe: w.ask.probe, Step: w.conv.name + " reply", Subject: m.id(),
-			Method: http.MethodPost, Header: w.conv.header(ask{}), Body: reply(m),
+			Method: http.MethodPost, Header: w.conv.header(ask{}), Body: reply(m), Nested: true,
 		}
-		w.replies.Go(func() { w.conv.run.Send(request) })
+		w.replies.Go(func() {
+			w.sending.Lock()
+			defer w.sending.Unlock()
+			w.conv.run.Send(request)
+		})
 	}
 	return w.ask.step == stepListen
 }
