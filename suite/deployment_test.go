@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"golang.org/x/net/netutil"
 
 	"github.com/mcpconform/mcpconform/mockserver"
 	"github.com/mcpconform/mcpconform/reports"
@@ -90,6 +91,14 @@ func TestPrivateCAClientCertificateAndHTTP2(t *testing.T) {
 		_, err := Run(t.Context(), config)
 		g.Expect(err).To(MatchError(ContainSubstring(want)))
 	}
+}
+
+func TestAServerThatServesOneConnectionAtATimePasses(t *testing.T) {
+	server := httptest.NewUnstartedServer(newMock(t, mockserver.Options{}))
+	server.Listener = netutil.LimitListener(server.Listener, 1)
+	server.Start()
+	defer server.Close()
+	NewWithT(t).Expect(mustRun(t, Config{URL: server.URL, Allow: everything}).Verdict).To(Equal(reports.Pass))
 }
 
 func TestMissingOrWrongCredentialsGiveOneMessage(t *testing.T) {

@@ -21,6 +21,7 @@ import (
 
 const (
 	maxHeaderBytes = 256 << 10
+	patience       = 500 * time.Millisecond
 	idleReaders    = 16
 )
 
@@ -42,6 +43,7 @@ type Client struct {
 	// Reads share connections. Everything else gets its own: when a reused one
 	// turns out closed, nobody can tell whether the server acted or is at fault.
 	shared, single http.RoundTripper
+	stoppedSharing atomic.Bool
 	pool           *http.Transport
 	bodies         *bodyStore
 	queue          queue
@@ -79,12 +81,19 @@ func (c *Client) Exchange(ctx context.Context, req *engine.Request, timeout time
 	ctx, clock := startClock(ctx, timeout)
 	defer clock.stop()
 	via := c.single
-	if req.Method == http.MethodGet || req.Repeatable {
+	read := req.Method == http.MethodGet || req.Repeatable
+	if read && !c.stoppedSharing.Load() {
 		via = c.shared
 	}
+	// A server with one thread serves nobody else while we keep a connection open.
+	impatience := time.AfterFunc(min(patience, timeout/4), func() {
+		c.stoppedSharing.CompareAndSwap(false, read)
+		c.pool.CloseIdleConnections()
+	})
 	var response *http.Response
 	var err error
 	c.queue.during(clock, func() { response, err = c.do(ctx, via, req) })
+	impatience.Stop()
 	if err != nil {
 		x.Trouble = trouble(ctx, err, "no answer", timeout)
 		return
