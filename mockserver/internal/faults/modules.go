@@ -44,6 +44,10 @@ func moduleStateFaults() []Fault {
 	revert := func(endpointID string) action {
 		return onlyIf(not(unchanged), onSuccess(thenAsk(endpointID)))
 	}
+	keepTwin := func(status int) action {
+		disablesTwin := func(c *Call) bool { return disable(c) && strings.HasSuffix(c.subject(), twinSuffix) }
+		return either(disablesTwin, refuse(status, "This module cannot be disabled."), withTwin(not(always)))
+	}
 	return []Fault{
 		must("disable-ignored", "modules.switch.list-follows", "Disabling answers well and changes nothing.", disable, revert("modules.enable")),
 		must("enable-ignored", "modules.switch.list-follows", "Enabling answers well and changes nothing.", enable, revert("modules.disable")),
@@ -62,6 +66,8 @@ func moduleStateFaults() []Fault {
 		must("modules-always-active", "modules.switch.list-follows", "The list shows every module as active.", list, set("modules/*/status", "active")),
 		should("enable-twice-409", "modules.switch.repeat", "Enabling an enabled module gets 409.", enable, onlyIf(unchanged, refuse(http.StatusConflict, "It is already enabled."))),
 		should("disable-twice-409", "modules.switch.repeat", "Disabling a disabled module gets 409.", disable, onlyIf(unchanged, refuse(http.StatusConflict, "It is already disabled."))),
+		should("core-module-400", "modules.switch.declines", "A second module cannot be disabled, and gets 400.", on("modules."), keepTwin(http.StatusBadRequest)),
+		legal("core-module-403", "A second module cannot be disabled, and gets 403.", on("modules."), keepTwin(http.StatusForbidden)),
 		legal("modules-say-enabled", "The list says `enabled` and `disabled`.", list, statuses("enabled", "disabled")),
 		legal("modules-say-inactive", "The list says `active` and `inactive`.", list, statuses("active", "inactive")),
 		legal("modules-say-on-off", "Module statuses are `on` and `off` throughout.", on("modules."), statuses("on", "off")),
@@ -78,20 +84,21 @@ func moduleStateFaults() []Fault {
 	}
 }
 
+const twinSuffix = "-twin"
+
 // withTwin lists each module a second time, under another name. The twin keeps
 // that name in every answer but those that mixedUp picks.
 func withTwin(mixedUp condition) action {
-	const suffix = "-twin"
 	addTwins := edit(at("modules", func(modules any) any {
 		all := asList(modules)
 		for _, module := range all {
-			all = append(all, at("name", retext(func(name string) string { return name + suffix }))(maps.Clone(asObject(module))))
+			all = append(all, at("name", retext(func(name string) string { return name + twinSuffix }))(maps.Clone(asObject(module))))
 		}
 		return all
 	}))
 	return either(on("modules.list"), addTwins, func(w http.ResponseWriter, c *Call) {
 		asked := c.subject()
-		c.reroute(c.endpoint(), strings.TrimSuffix(asked, suffix))
+		c.reroute(c.endpoint(), strings.TrimSuffix(asked, twinSuffix))
 		onlyIf(not(mixedUp), set("name", asked))(w, c)
 	})
 }

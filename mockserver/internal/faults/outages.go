@@ -39,6 +39,8 @@ func outageFaults() []Fault {
 			inference, first(func(c *Call) { c.wait(5 * time.Second) })),
 		must("tools-stall", "tools.list.answers", "GET /tools is never answered.",
 			on("tools.list"), stall),
+		must("status-stall", "server.status.answers", "GET /status is never answered.",
+			on("server.status"), stall),
 		must("metrics-drop", "metrics.read.answers", "The connection is dropped on GET /metrics.",
 			on("metrics.read"), drop),
 		must("body-cut-short", "modules.list.answers", "GET /modules ends before its Content-Length is reached.",

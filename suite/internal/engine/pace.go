@@ -88,7 +88,9 @@ func (p *pace) backOff(retryAfter string, attempt int, cleanup bool) error {
 // awaitRecovery is backOff for a 503. That is a fault when it lasts, so patience is short.
 func (p *pace) awaitRecovery(retryAfter string, attempt int, cleanup bool) bool {
 	p.mu.Lock()
-	p.recoveries++
+	if time.Until(p.resume) <= 0 {
+		p.recoveries++
+	}
 	patient := attempt < 2 && (cleanup || p.recoveries <= maxRecoveries)
 	p.mu.Unlock()
 	return patient && p.backOff(retryAfter, attempt, cleanup) == nil

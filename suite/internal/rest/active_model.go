@@ -120,7 +120,7 @@ func (d *driver) keepView(v view, mayBeActive bool) view {
 	if id, _ := activeIn(v.status); !v.active.rejected() || id != "" && mayBeActive {
 		d.expect(v.active)
 	}
-	if v.status.Sent() {
+	if v.status.Sent() || v.active.Sent() {
 		d.model.latest = v
 	}
 	if id, known := v.model(); known && !d.DryRun() {

@@ -95,9 +95,9 @@ func (c *call) missing() bool {
 	return !c.OK() && (!c.Whole() || c.Refused() || c.hasStatus(http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented))
 }
 
-// outstanding reports whether the server may still be at work on a request that we gave up on.
+// outstanding reports whether the server may still be at work on a request that we, or its proxy, gave up on.
 func (c *call) outstanding() bool {
-	return c.Response == nil && c.Trouble != nil && c.Trouble.Kind != reports.Broken
+	return c.hasStatus(http.StatusGatewayTimeout) || c.Response == nil && c.Trouble != nil && c.Trouble.Kind != reports.Broken
 }
 
 // saysAlready reports whether a failure only means that there was nothing to change.

@@ -63,6 +63,15 @@ func moduleChecks() []engine.Check {
 		Judge: bothSwitches(func(j *engine.Judge, _ *observations, m *moduleSwitch) {
 			each(j, m.repeats, func(a *engine.Answer, _ *call) { succeeds(a) })
 		}),
+	}, {
+		ID: "modules.switch.declines", Level: should, Probes: probes(probeSwitch), Absent: "the server declined no switch",
+		Requirement: "A module that may not be switched, while others may, is refused with 403, 409 or 423.",
+		Reason:      "The standard does not say that every module can be switched, but any other 4xx tells the client that its valid request was wrong.",
+		Judge: with(func(j *engine.Judge, o *observations) {
+			for _, c := range o.declinedSwitches {
+				j.On(c.Exchange).ExpectStatus().To(BeElementOf(declining), "403, 409 or 423")
+			}
+		}),
 	}}
 	for i := range checks {
 		checks[i].Profile = profileModules

@@ -37,6 +37,8 @@ type observations struct {
 	sideEffects      []refusal
 	calculation      *call
 	switches         []*moduleSwitch
+	// declinedSwitches were refused by a server that switches other modules.
+	declinedSwitches []*call
 	guards           []guard
 }
 

@@ -13,6 +13,9 @@ import (
 // Reading all of a long list for each of its modules would be quadratic.
 const listBudget = 4 << 20
 
+// declining holds the statuses that say that a valid switch is not allowed.
+var declining = []int{http.StatusForbidden, http.StatusConflict, http.StatusLocked}
+
 // moduleSwitch is one module switched away from its state and back.
 type moduleSwitch struct {
 	module          *item
@@ -49,10 +52,15 @@ func (d *driver) switchModules() {
 
 	// A server may keep some modules from being switched.
 	for _, c := range declined {
-		if len(d.switches) > 0 {
+		switch {
+		case len(d.switches) > 0:
 			d.Note("The server declined to switch the module " + engine.Show(c.id) + ".")
-		} else {
+			d.declinedSwitches = append(d.declinedSwitches, c)
+		case c.hasStatus(declining...):
 			d.Cannot(fmt.Sprintf("the server declined to switch any module, with %d", c.Status()), probeSwitch)
+		default:
+			d.expect(c)
+			d.Blocked(c.Exchange, probeSwitch)
 		}
 	}
 	if len(unsure) > 0 {
@@ -111,7 +119,7 @@ func (d *driver) switchModule(it *item, was moduleState) (declined *call) {
 	}
 	away := post(!home, "")
 	if !away.OK() {
-		if away.hasStatus(http.StatusForbidden, http.StatusConflict, http.StatusLocked) {
+		if away.hasStatus(declining...) || away.rejected() && !away.missing() {
 			return away
 		}
 		d.expect(away)
