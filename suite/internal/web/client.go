@@ -90,9 +90,9 @@ func (c *Client) Exchange(ctx context.Context, req *engine.Request, timeout time
 		c.stoppedSharing.CompareAndSwap(false, read)
 		c.pool.CloseIdleConnections()
 	})
-	var response *http.Response
-	var err error
-	c.queue.during(clock, func() { response, err = c.do(ctx, via, req) })
+	leave := c.queue.join(clock)
+	response, err := c.do(ctx, via, req)
+	leave()
 	impatience.Stop()
 	if err != nil {
 		x.Trouble = trouble(ctx, err, "no answer", timeout)

@@ -52,10 +52,9 @@ func (c *clock) stop() {
 // one thing at a time is legal, so their time starts again whenever it finishes another.
 type queue struct{ waiting sync.Map }
 
-func (q *queue) during(c *clock, wait func()) {
+func (q *queue) join(c *clock) (leave func()) {
 	q.waiting.Store(c, nil)
-	defer q.waiting.Delete(c)
-	wait()
+	return func() { q.waiting.Delete(c) }
 }
 
 func (q *queue) advance() {
