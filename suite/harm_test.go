@@ -246,3 +246,12 @@ func TestAPostIsNeverRedirectedToAnotherTool(t *testing.T) {
 	g.Expect(checksThat(runSuite(t, inMemory(t, server)), reports.NotRun)).To(ContainElement("tools.call.calculator"))
 	g.Expect(server.seen()).NotTo(ContainElement(ContainSubstring("forecast")))
 }
+
+func TestAModuleWhoseStateIsNotShownIsLeftAlone(t *testing.T) {
+	g := NewWithT(t)
+	server := &witness{Handler: referenceServer(t), fault: "modules-state-hidden"}
+	report := runSuite(t, inMemory(t, server))
+	g.Expect(server.seen()).NotTo(ContainElement(MatchRegexp(`^POST .*/modules/weather/`)))
+	g.Expect(report.Verdict).To(Equal(reports.Incomplete))
+	g.Expect(report.Checks).To(ContainElement(HaveField("Message", ContainSubstring("say which under modules"))))
+}

@@ -62,6 +62,8 @@ func proveFault(t *testing.T, fault mockserver.Fault) {
 		config.Header = http.Header{"X-Api-Key": {"let-me-in"}}
 	case fault.Theme == "Authentication":
 		config.Token = "let-me-in"
+	case fault.Name == "modules-state-hidden":
+		config.Modules = map[string]bool{"weather": true}
 	case fault.Name == "tools-no-calculator":
 		config.Tools = map[string]map[string]any{"my-forecast": {"city": "Oslo"}}
 	}

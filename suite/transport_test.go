@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"bytes"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -250,4 +251,21 @@ func TestAnIDTooLongForAURLIsNotAddressed(t *testing.T) {
 	for _, x := range report.Exchanges {
 		g.Expect(len(x.Curl)).To(BeNumerically("<", 1000))
 	}
+}
+
+func TestRejudgeNoticesSettingsThatHideEvidence(t *testing.T) {
+	g := NewWithT(t)
+	report := mustRun(t, Config{Handler: newMock(t, mockserver.Options{Faults: []string{"auth-any-token"}}), Allow: everything, Token: "let-me-in"})
+	g.Expect(report.Verdict).To(Equal(reports.Fail))
+	report.Settings.Plan = bytes.Replace(report.Settings.Plan, []byte(`"credentials":true,`), nil, 1)
+	again, err := Rejudge(report)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(again.Stopped).To(ContainSubstring("do not account for"))
+
+	for i := range report.Exchanges {
+		report.Exchanges[i].Superseded = report.Exchanges[i].Endpoint == "GET /status"
+	}
+	again, err = Rejudge(report)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(idsWith(again, reports.NotRun)).To(ContainElement("server.status.answers"))
 }

@@ -19,6 +19,8 @@ func moduleShapeFaults() []Fault {
 		must("modules-boolean-status", "modules.list.shape", "A listed `status` is a boolean.", list, set("modules/*/status", true)),
 		should("modules-no-version", "modules.list.fields", "Listed modules have no `version`.", list, remove("modules/*/version")),
 		should("modules-no-status", "modules.list.fields", "Listed modules have no `status`.", list, remove("modules/*/status")),
+		should("modules-state-hidden", "modules.list.fields", "Neither the list nor a module's description has `status`.",
+			on("modules.list", "modules.get"), either(list, remove("modules/*/status"), remove("status"))),
 		must("module-404", "modules.get.answers", "A listed module is 404.", one, reply(noSuchRoute)),
 		must("module-no-name", "modules.get.shape", "A module's description has no `name`.", one, remove("name")),
 		must("module-mixed-up", "modules.get.right-module", "A second module is described as the first.", on("modules."), withTwin(one)),

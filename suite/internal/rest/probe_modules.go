@@ -65,9 +65,10 @@ func (d *driver) switchModules() {
 	}
 	if len(unsure) > 0 {
 		reason := "the server does not show whether the module " + some(unsure) + " is enabled, so it could not be put back; say which under modules in the --config file"
-		d.Note("Not switched: " + reason + ".")
 		if len(d.switches) == 0 {
-			d.Exclude(reason, probeSwitch)
+			d.Cannot(reason, probeSwitch)
+		} else {
+			d.Note("Not switched: " + reason + ".")
 		}
 	}
 }
