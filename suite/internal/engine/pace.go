@@ -48,10 +48,10 @@ func (p *pace) wait(ctx context.Context) {
 	pause := time.Until(p.resume)
 	p.mu.Unlock()
 	if pause > 0 {
-		Sleep(ctx, pause)
+		sleep(ctx, pause)
 	}
 	if pause = p.limiter.Reserve().Delay(); pause > 0 {
-		Sleep(ctx, pause)
+		sleep(ctx, pause)
 	}
 }
 

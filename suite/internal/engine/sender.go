@@ -133,7 +133,7 @@ func (l *sender) exchange(ctx context.Context, req *Request, x *Exchange) {
 			x.Trouble = &reports.Trouble{Kind: reports.TimedOut, Message: fmt.Sprintf("no answer within %s, and one later", limit)}
 		}
 		starting := x.Response == nil || IsGatewayError(x.Status())
-		if !starting || l.answered.Load() || time.Since(s.started) >= s.options.Wait || !Sleep(ctx, startPause) {
+		if !starting || l.answered.Load() || time.Since(s.started) >= s.options.Wait || !sleep(ctx, startPause) {
 			break
 		}
 	}
@@ -226,7 +226,7 @@ func (l *sender) again(req *Request, x *Exchange, tried *tries, crowded bool) bo
 	if x.Status() == http.StatusServiceUnavailable && !req.Unhealthy && x.Header("Retry-After") != "" {
 		return l.pace.awaitRecovery(x.Header("Retry-After"), tried.all, req.Cleanup)
 	}
-	return req.Settled != nil && x.Whole() && tried.all < settleAttempts && !req.Settled(x) && Sleep(l.ctx, settlePause)
+	return req.Settled != nil && x.Whole() && tried.all < settleAttempts && !req.Settled(x) && sleep(l.ctx, settlePause)
 }
 
 // overloaded reports whether our own concurrency may be to blame: a server that

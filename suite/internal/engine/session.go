@@ -58,7 +58,7 @@ func (s *Session) Target() string { return s.options.Target }
 // Pause lets time pass for the server. In a replay it returns at once.
 func (s *Session) Pause(d time.Duration) {
 	if s.live != nil {
-		Sleep(s.live.ctx, d)
+		sleep(s.live.ctx, d)
 	}
 }
 
@@ -79,11 +79,6 @@ func (s *Session) Send(req Request) *Exchange {
 	return s.live.send(&req)
 }
 
-// SendAll sends requests at once and returns their exchanges in the same order.
-func (s *Session) SendAll(requests ...Request) []*Exchange {
-	return Map(s, requests, s.Send)
-}
-
 // Map calls do for every item at once and returns the results in order.
 // The session limits how many requests are in flight.
 func Map[T, R any](s *Session, items []T, do func(T) R) []R {
@@ -98,11 +93,6 @@ func Map[T, R any](s *Session, items []T, do func(T) R) []R {
 	}
 	group.Wait()
 	return results
-}
-
-// Together runs independent steps at once.
-func (s *Session) Together(steps ...func()) {
-	Map(s, steps, func(step func()) struct{} { step(); return struct{}{} })
 }
 
 // Cannot records that probes were wanted but impossible, so that their checks are not run.
@@ -248,8 +238,8 @@ func newSession(p *Protocol, options Options) (*Session, error) {
 	}, nil
 }
 
-// Sleep waits for d, and reports whether ctx let it.
-func Sleep(ctx context.Context, d time.Duration) bool {
+// sleep waits for d, and reports whether ctx let it.
+func sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-time.After(d):
 		return true

@@ -1,22 +1,17 @@
 package media
 
 import (
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 )
 
-// SRTError is the first line of a transcript that is not SubRip.
-type SRTError struct {
+// SRTFault is the first line of a transcript that is not SubRip.
+type SRTFault struct {
 	Line     int
 	Expected string
 	Actual   string
-}
-
-func (e *SRTError) Error() string {
-	return fmt.Sprintf("line %d: expected %s, got %q", e.Line, e.Expected, e.Actual)
 }
 
 // Display coordinates may follow the times.
@@ -26,7 +21,7 @@ var srtTiming = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // CheckSRT reports the first cue that is malformed or runs backwards. Cues may overlap, and may be none.
-func CheckSRT(transcript string) *SRTError {
+func CheckSRT(transcript string) *SRTFault {
 	const (
 		wantNumber = iota
 		wantTiming
@@ -42,29 +37,29 @@ func CheckSRT(transcript string) *SRTError {
 		case state == wantTiming:
 			parts := srtTiming().FindStringSubmatch(line)
 			if parts == nil {
-				return &SRTError{number, timing, line}
+				return &SRTFault{number, timing, line}
 			}
 			start, end := milliseconds(parts[1:5]), milliseconds(parts[5:9])
 			if end < start {
-				return &SRTError{number, "a cue that ends after it starts", line}
+				return &SRTFault{number, "a cue that ends after it starts", line}
 			}
 			if start < lastStart {
-				return &SRTError{number, "a cue that starts no earlier than the one before", line}
+				return &SRTFault{number, "a cue that starts no earlier than the one before", line}
 			}
 			state, lastStart = wantText, start
 		case line == "":
 			state = wantNumber
 		case state == wantNumber:
 			if strings.Trim(line, "0123456789") != "" {
-				return &SRTError{number, "a cue number", line}
+				return &SRTFault{number, "a cue number", line}
 			}
 			state = wantTiming
 		case strings.Contains(line, "-->") && srtTiming().MatchString(line):
-			return &SRTError{number, "a blank line before the next cue", line}
+			return &SRTFault{number, "a blank line before the next cue", line}
 		}
 	}
 	if state == wantTiming {
-		return &SRTError{number + 1, timing, ""}
+		return &SRTFault{number + 1, timing, ""}
 	}
 	return nil
 }

@@ -190,11 +190,12 @@ func (d *driver) switchBack() (change *call, now string) {
 
 // changeBack varies the request between attempts, for a server that takes only one form.
 func (d *driver) changeBack(step string, attempt int) *call {
-	change := to("models.deactivate", "", probeRestore, step)
-	if d.model.original != "" {
-		change = to("models.activate", d.model.original, probeRestore, step)
+	// The first attempt has the usual form: {} for an activation, and no body for a deactivation.
+	change, withBody := to("models.activate", d.model.original, probeRestore, step), attempt%2 == 0
+	if d.model.original == "" {
+		change, withBody = to("models.deactivate", "", probeRestore, step), !withBody
 	}
-	if attempt%2 == 0 == (d.model.original != "") {
+	if withBody {
 		change.withJSON(object{})
 	}
 	return d.send(change)

@@ -3,6 +3,7 @@ package rest
 import (
 	"fmt"
 	"net/http"
+	"sync"
 
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
@@ -29,7 +30,8 @@ const (
 	noModules   = "the server lists no module"
 )
 
-func coverageOf(endpointID string) coverage {
+// coverages is keyed by endpoint id.
+var coverages = sync.OnceValue(func() map[string]coverage {
 	return map[string]coverage{
 		"server.info":   {probe: probeDiscover, must: "`name`, `version` and `status`"},
 		"server.status": {probe: probeDiscover, must: "`status`, `activeModel` (a string or null), `uptime` (0 or more) and an ISO 8601 `timestamp`", should: "an offset in its `timestamp`"},
@@ -55,13 +57,13 @@ func coverageOf(endpointID string) coverage {
 		"modules.disable": {probe: probeSwitch, profile: profileModules, absent: noModules, must: "`name` and `status`", unknown: probeUnknownModule, noun: "module"},
 		"health.check":    {probe: probeDiscover, must: "`status`", should: "`checks`"},
 		"metrics.read":    {probe: probeDiscover, must: "no negative `requests`, `averageResponseTime` or `errorRate`", should: "`requests`, `averageResponseTime` and an `errorRate` of at most 1"},
-	}[endpointID]
-}
+	}
+})
 
 // forEndpoints makes checks from each row of the endpoint table.
 func forEndpoints(build func(schemas.Endpoint, coverage) []engine.Check) (all []engine.Check) {
 	for _, endpoint := range schemas.Endpoints() {
-		for _, c := range build(endpoint, coverageOf(endpoint.ID)) {
+		for _, c := range build(endpoint, coverages()[endpoint.ID]) {
 			c.ID, c.Section, c.Endpoint = endpoint.ID+"."+c.ID, endpoint.Section, endpoint.String()
 			all = append(all, c)
 		}

@@ -29,7 +29,7 @@ func TestEveryCheckIsWellDeclared(t *testing.T) {
 
 func TestEachSchemaLevelThatAsksSomethingHasACheck(t *testing.T) {
 	for _, endpoint := range schemas.Endpoints() {
-		if cover := coverageOf(endpoint.ID); endpoint.Requests == nil {
+		if cover := coverages()[endpoint.ID]; endpoint.Requests == nil {
 			g, schema := NewWithT(t), endpoint.Response
 			if cover.must == "" {
 				g.Expect(schema.Validate("any JSON", schemas.Must)).To(BeEmpty(), endpoint.ID)
