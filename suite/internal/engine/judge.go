@@ -99,6 +99,9 @@ func (j *Judge) Cannot(reason string) { j.addGap(&gap{reason: reason}) }
 // BlockedBy marks the check as not run because of an exchange that another check finds fault with.
 func (j *Judge) BlockedBy(cause *Exchange) { j.addGap(&gap{cause: cause}) }
 
+// SetLevel replaces the check's level for this run, where that depends on the target or the edition.
+func (j *Judge) SetLevel(level reports.Level) { j.check.Level = level }
+
 // Absent replaces the check's usual message for having nothing to judge.
 func (j *Judge) Absent(reason string) { j.absent = reason }
 

@@ -89,8 +89,8 @@ func describe(c *Check, status reports.Status, message string) reports.Check {
 }
 
 // judge runs a check even when it is excluded, because it may be a gate for one that is not.
-func (r *Run) judge(c *Check) reports.Check {
-	s := r.session
+func (r *Run) judge(declared *Check) reports.Check {
+	s, c := r.session, new(*declared)
 	if s.selection.forbidden(c) != 0 {
 		return describe(c, reports.NotRun, "needs --allow "+c.Effect().String())
 	}

@@ -15,6 +15,7 @@ type Session struct {
 	Plan Plan
 
 	options   Options
+	editions  editions
 	selection selection
 	wanted    map[*Probe]bool
 	started   time.Time
@@ -51,6 +52,12 @@ func (s *Session) Wants(p *Probe) bool { return s.wanted[p] }
 
 // Allows reports whether the user allows an effect.
 func (s *Session) Allows(e Effect) bool { return e&^s.selection.allowed == 0 }
+
+// Narrowed reports whether the user left checks out on purpose, by --only, --skip or --allow.
+func (s *Session) Narrowed() bool {
+	chosen := s.selection
+	return len(chosen.Only)+len(chosen.Skip) > 0 || len(chosen.Allow) > 0 && chosen.allowed != allEffects
+}
 
 // Target is the URL or command under test, without secrets.
 func (s *Session) Target() string { return s.options.Target }
@@ -233,7 +240,8 @@ func newSession(p *Protocol, options Options) (*Session, error) {
 		return nil, err
 	}
 	return &Session{
-		Plan: options.Plan, options: options, selection: chosen, wanted: chosen.wantedProbes(p), started: time.Now(),
+		editions: editions{reports.Edition, reports.Edition},
+		Plan:     options.Plan, options: options, selection: chosen, wanted: chosen.wantedProbes(p), started: time.Now(),
 		gaps: map[*Probe]*gap{}, excluded: map[*Probe]string{}, timedOut: map[endpointKey][]*Exchange{},
 	}, nil
 }
