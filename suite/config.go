@@ -63,6 +63,9 @@ type Config struct {
 	Only, Skip []string
 	// Baseline holds known failures.
 	Baseline *reports.Baseline
+	// KeepContent keeps the content of resources, prompts and tool results in the report.
+	// Otherwise placeholders stand for it wherever no status depends on it.
+	KeepContent bool
 
 	// Token is sent as "Authorization: Bearer TOKEN".
 	Token  string
