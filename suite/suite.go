@@ -51,20 +51,6 @@ func DryRun(ctx context.Context, config Config) (sent, planned []reports.Exchang
 	return run.Exchanges(), run.Planned(), nil
 }
 
-// Rejudge judges a report's recorded exchanges again with this build's checks, offline.
-// It believes nothing else in the report but its settings, and leaves it unchanged.
-func Rejudge(report *reports.Report) (*reports.Report, error) {
-	protocol, err := protocolNamed(report.Protocol)
-	if err != nil {
-		return nil, err
-	}
-	run, err := engine.Replay(protocol, report)
-	if err != nil {
-		return nil, err
-	}
-	return run.Report(Version()), nil
-}
-
 func protocolNamed(name reports.Protocol) (*engine.Protocol, error) {
 	switch name {
 	case reports.Control:
@@ -108,15 +94,6 @@ func Checks(name reports.Protocol) []Check {
 		})
 	}
 	return checks
-}
-
-// Digest identifies a protocol's set of checks. It is empty for an unknown protocol.
-func Digest(name reports.Protocol) string {
-	protocol, err := protocolNamed(name)
-	if err != nil {
-		return ""
-	}
-	return protocol.Digest()
 }
 
 // SampleAudio is the WAV file that speech models are sent.
