@@ -49,6 +49,9 @@ func Parse(data []byte) (*Report, error) {
 }
 
 func (r *Report) contradiction() string {
+	if (r.FormatVersion == 1) != (r.Suite.Edition == 0) || r.Suite.CorrectedTo != 0 && (r.Suite.Edition == 0 || r.Suite.CorrectedTo <= r.Suite.Edition) {
+		return fmt.Sprintf("no report of format version %d names its edition in this way", r.FormatVersion)
+	}
 	for i := range r.Exchanges {
 		if id := r.Exchanges[i].ID; id != i+1 {
 			return fmt.Sprintf("exchange %d has the id %d", i+1, id)
@@ -62,7 +65,8 @@ func (r *Report) contradiction() string {
 			return "the check " + same[0].ID + " " + fault
 		}
 	}
-	if verdict := r.decide(); verdict != r.Verdict {
+	// A later edition may decide by other rules.
+	if verdict := r.decide(); verdict != r.Verdict && r.Suite.Judged() <= Edition {
 		return fmt.Sprintf("its verdict is %s, but its checks give %s", r.Verdict, verdict)
 	}
 	if r.count() != r.Summary {

@@ -22,7 +22,7 @@ func TestABadReportNamesTheCause(t *testing.T) {
 		"[]":                     "not a report",
 		"{}":                     "no formatVersion",
 		`{"payloadType": "x"}`:   "this is a certificate",
-		`{"formatVersion": 2}`:   "use a newer mcpconform",
+		`{"formatVersion": 3}`:   "use a newer mcpconform",
 		edit(`"fail"`, `"pass"`): "its verdict is pass, but its checks give fail",
 		edit(`"fail"`, `"fail", "verdict": "pass"`):       "occurs twice",
 		edit(`"fail"`, `"fail", "Verdict": "pass"`):       "/Verdict: expected no such field",
@@ -58,7 +58,7 @@ func fill(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			if field.IsExported() {
+			if field.IsExported() && field.Tag.Get("json") != "-" {
 				fill(value)
 			}
 		}
@@ -85,6 +85,7 @@ func TestTheSchemaDescribesEveryField(t *testing.T) {
 	g := NewWithT(t)
 	var r Report
 	fill(reflect.ValueOf(&r).Elem())
+	r.Suite.CorrectedTo = 2
 	r.Verdict, r.Protocol, r.Checks[0].Level, r.Checks[0].Status, r.Exchanges[0].Trouble.Kind = Fail, Context, Must, Failed, Broken
 	text := rendered(t, r.WriteJSON)
 	g.Expect(json.Marshal(r)).To(MatchJSON(text))

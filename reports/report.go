@@ -8,7 +8,7 @@ import (
 )
 
 // FormatVersion is the version of the JSON report that this build writes.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // Protocol names one of the two protocols that share the initials MCP.
 type Protocol string
@@ -81,13 +81,8 @@ type Report struct {
 	StaleBaseline []StaleEntry `json:"staleBaseline,omitempty"`
 	Checks        []Check      `json:"checks"`
 	Exchanges     []Exchange   `json:"exchanges"`
-}
-
-// Suite identifies the checks that judged a run.
-type Suite struct {
-	Version string `json:"version"`
-	// Digest is "sha256:" and the hash of every check's id, level, profile and requirement.
-	Digest string `json:"digest"`
+	// Earlier is set by a Judge that was given a report of an earlier edition.
+	Earlier *EarlierEdition `json:"-"`
 }
 
 // Settings are the user's choices that bear on the verdict.

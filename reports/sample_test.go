@@ -16,7 +16,7 @@ import (
 // run builds a concluded report, with one exchange for each check.
 func run(checks ...Check) *Report {
 	r := &Report{
-		FormatVersion: FormatVersion, Protocol: Control, Target: "http://server.test", Suite: Suite{"v1", "sha256:1"},
+		FormatVersion: FormatVersion, Protocol: Control, Target: "http://server.test", Suite: Suite{Version: "v1", Edition: Edition, Digest: "sha256:1"},
 		StartedAt: time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC), DurationMS: 1500, Settings: Settings{Allow: []string{"all"}},
 	}
 	for i, c := range checks {

@@ -3,6 +3,7 @@ package reports
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Judge judges a report's recorded exchanges again. suite.Rejudge is one.
@@ -10,30 +11,71 @@ type Judge func(*Report) (*Report, error)
 
 // Verification sets what a report states against what its evidence shows.
 type Verification struct {
-	// Judged is the report as this build's checks judge the evidence.
+	// Judged is the report as this build's checks judge the evidence, corrections included.
 	Judged *Report
 	// Stated is the suite that the report names.
 	Stated Suite
 	// Differences has a sentence for each statement that the evidence does not support.
 	Differences []string
+	// Corrections are where Judged departs from an honest report of an earlier edition.
+	Corrections []Correction
+	// NotCovered has the ids of the checks that are newer than the report's edition.
+	NotCovered []string
 }
 
 // Verify judges the evidence again, and compares every status, the verdict,
-// the summary and the claims that are made of the report.
+// the summary and the claims that are made of the report. It holds a report of
+// an earlier edition to that edition's reading, and lists what was corrected since.
 func Verify(stated *Report, claims []Claim, judge Judge) (*Verification, error) {
 	judged, err := judge(stated)
 	if err != nil {
 		return nil, fmt.Errorf("cannot judge the evidence again: %w", err)
 	}
-	baselineOf(stated).Apply(judged)
 	v := &Verification{Judged: judged, Stated: stated.Suite}
+	earlier, baseline := judged.Earlier, baselineOf(stated)
+	if earlier == nil {
+		baseline.Apply(judged)
+		v.compareAll(stated, claims, judged)
+		return v, nil
+	}
+	baseline.Apply(earlier.Uncorrected)
+	// An entry is not out of date because a correction has cleared its check.
+	was := earlier.Uncorrected.checksByID()
+	for _, c := range judged.checks(func(c *Check) bool { return was[c.ID].Baselined && !c.Broken() }) {
+		delete(baseline.Reasons, c.ID)
+	}
+	baseline.Apply(judged)
+	if earlier.Edited {
+		v.Differences = []string{fmt.Sprintf("the checks, their profiles or their requirements are not those of edition %d", stated.Suite.Sent())}
+	} else if v.compareAll(stated, claims, earlier.Uncorrected); len(v.Differences) == 0 {
+		v.Corrections, v.NotCovered = corrections(earlier.Uncorrected, judged), earlier.NotCovered
+	}
+	return v, nil
+}
+
+// Report is Judged for others to read: its notes say what sets it apart from a run of this edition.
+func (v *Verification) Report() *Report {
+	r := *v.Judged
+	r.Notes = slices.Clone(r.Notes)
+	if r.Earlier != nil {
+		r.Notes = append(r.Notes, "The checks are those of "+r.Suite.editionInWords()+".")
+	}
+	for _, c := range v.Corrections {
+		r.Notes = append(r.Notes, "Corrected: "+c.String())
+	}
+	if len(v.NotCovered) > 0 {
+		r.Notes = append(r.Notes, "Not covered, being newer than the run: "+strings.Join(v.NotCovered, ", "))
+	}
+	return &r
+}
+
+func (v *Verification) compareAll(stated *Report, claims []Claim, judged *Report) {
 	v.compare("the verdict", stated.Verdict, judged.Verdict)
 	v.compareClaims(claims, judged.Claims())
-	v.compareChecks(stated)
+	v.compareChecks(stated, judged)
 	if len(v.Differences) == 0 {
 		v.compare("the summary", fmt.Sprintf("%+v", stated.Summary), fmt.Sprintf("%+v", judged.Summary))
 	}
-	return v, nil
 }
 
 // baselineOf recovers the entries that bore on a report.
@@ -76,9 +118,9 @@ func (v *Verification) compareClaims(stated, judged []Claim) {
 
 const mostDifferences = 20
 
-func (v *Verification) compareChecks(stated *Report) {
-	statedChecks, judgedChecks := stated.checksByID(), v.Judged.checksByID()
-	for _, judged := range v.Judged.checks(nil) {
+func (v *Verification) compareChecks(stated, again *Report) {
+	statedChecks, judgedChecks := stated.checksByID(), again.checksByID()
+	for _, judged := range again.checks(nil) {
 		c := statedChecks[judged.ID]
 		if c == nil {
 			v.compare(judged.ID, "absent", judged.Status)
@@ -96,11 +138,14 @@ func (v *Verification) compareChecks(stated *Report) {
 	}
 }
 
-// SameChecks reports whether this build has the checks that the report names by their digest.
-func (v *Verification) SameChecks() bool { return v.Stated.Digest == v.Judged.Suite.Digest }
+// SameChecks reports whether this build has the checks that the report names by their edition and digest.
+func (v *Verification) SameChecks() bool {
+	judged := v.Judged.Suite
+	return v.Stated.Digest == judged.Digest && v.Stated.Sent() == judged.Sent() && v.Stated.Judged() <= judged.Judged()
+}
 
 // Verdict is Pass if the evidence bears out all that is stated and Fail if it
-// does not. It is Incomplete if this build has other checks, and cannot tell.
+// does not. It is Incomplete if this build does not know the checks, and cannot tell.
 func (v *Verification) Verdict() Verdict {
 	switch {
 	case !v.SameChecks():

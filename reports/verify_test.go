@@ -24,7 +24,7 @@ func TestVerify(t *testing.T) {
 		"a level lowered":     {func(r *Report) { r.Checks[1].Level = Should }, Fail, "the level of b is stated as should"},
 		"a profile changed":   {func(r *Report) { r.Checks[1].Profile = "other" }, Fail, "the profile of b is stated as other"},
 		"a requirement eased": {func(r *Report) { r.Checks[1].Requirement = "" }, Fail, "the requirement of b"},
-		"other checks":        {func(r *Report) { r.Suite = Suite{"v0", "sha256:0"} }, Incomplete, "Verify it with mcpconform v0"},
+		"other checks":        {func(r *Report) { r.Suite = Suite{Version: "v0", Digest: "sha256:0"} }, Incomplete, "Verify it with mcpconform v0"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)

@@ -7,11 +7,31 @@ import (
 
 // Rejudge judges a report's recorded exchanges again with this build's checks, offline.
 // It believes nothing else in the report but its settings, and leaves it unchanged.
+// A report of an earlier edition is judged by those of the checks that its edition
+// had, with every correction since, and the result's Earlier is set.
 func Rejudge(report *reports.Report) (*reports.Report, error) {
 	protocol, err := protocolNamed(report.Protocol)
 	if err != nil {
 		return nil, err
 	}
+	earlier, edition := protocol.Earlier(report)
+	if earlier == nil {
+		return replay(protocol, report)
+	}
+	if edition.Uncorrected, err = replay(earlier, report); err != nil {
+		return nil, err
+	}
+	relabelled := *report
+	relabelled.Suite.CorrectedTo = reports.Edition
+	corrected, err := replay(earlier, &relabelled)
+	if err != nil {
+		return nil, err
+	}
+	corrected.Earlier = edition
+	return corrected, nil
+}
+
+func replay(protocol *engine.Protocol, report *reports.Report) (*reports.Report, error) {
 	run, err := engine.Replay(protocol, report)
 	if err != nil {
 		return nil, err

@@ -63,6 +63,12 @@ func (o *certifyOptions) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	if verification.Judged.Earlier != nil {
+		// What was true by an earlier edition is not signed today.
+		if c, err = certificate.New(o.subject, verification.Report(), c.IssuedAt); err != nil {
+			return err
+		}
+	}
 	console := consoleFor([]destination{{path: o.outPath}, {path: o.badgePath}}, cmd.OutOrStdout(), cmd.ErrOrStderr())
 	if err := terminalFor(console).WriteVerification(console, verification); err != nil {
 		return err

@@ -157,7 +157,7 @@ func TestCertifyNeedsAClaimAndThisBuildsChecks(t *testing.T) {
 	v := newVendor(t)
 	report := v.check("report.json", suite.Config{Skip: []string{"server.*"}}, withFaults())
 	v.Expect(v.run(certifyLine, 1)).To(ContainSubstring("earns no claim"))
-	report.Suite = reports.Suite{Version: "v0.0.1", Digest: "sha256:other"}
+	report.Suite = reports.Suite{Version: "v0.0.1", Edition: reports.Edition, Digest: "sha256:other"}
 	v.Expect(writeFile("report.json", report.WriteJSON)).To(Succeed())
 	v.Expect(v.run("verify report.json", 3)).To(ContainSubstring("Verify it with mcpconform v0.0.1"))
 	v.Expect(v.run(certifyLine, 1)).To(ContainSubstring("does not verify"))

@@ -68,7 +68,7 @@ func (o *verifyOptions) run(cmd *cobra.Command, path string) error {
 	}
 	console := consoleFor(destinations, cmd.OutOrStdout(), cmd.ErrOrStderr())
 	if err := errors.Join(
-		writeReports(destinations, verification.Judged, cmd.OutOrStdout()),
+		writeReports(destinations, verification.Report(), cmd.OutOrStdout()),
 		terminalFor(console).WriteVerification(console, verification, facts...),
 	); err != nil {
 		return err

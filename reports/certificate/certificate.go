@@ -20,10 +20,7 @@ import (
 	"github.com/mcpconform/mcpconform/reports/internal/stored"
 )
 
-const (
-	formatVersion = 1
-	payloadType   = "application/vnd.mcpconform.certificate+json"
-)
+const payloadType = "application/vnd.mcpconform.certificate+json"
 
 // ErrSignature is wrapped by the error for a certificate that the given key did not sign as it stands.
 var ErrSignature = errors.New("the signature is not valid")
@@ -45,6 +42,7 @@ type Certificate struct {
 }
 
 type payload struct {
+	// FormatVersion is the report's, since the two share Suite.
 	FormatVersion int `json:"formatVersion"`
 	*Certificate
 	Evidence json.RawMessage `json:"report,omitempty"`
@@ -68,7 +66,7 @@ func (c *Certificate) Earned() []reports.Claim {
 
 // Sign writes the certificate in its envelope.
 func (c *Certificate) Sign(w io.Writer, key ed25519.PrivateKey) error {
-	statement, err := json.MarshalIndent(payload{FormatVersion: formatVersion, Certificate: c}, "", "  ")
+	statement, err := json.MarshalIndent(payload{FormatVersion: c.Report.FormatVersion, Certificate: c}, "", "  ")
 	if err != nil {
 		return err
 	}
@@ -112,7 +110,7 @@ func open(data []byte, key ed25519.PublicKey) (*Certificate, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := stored.Check("certificate", object, formatVersion, reports.Schemas()["certificate"]); err != nil {
+	if err := stored.Check("certificate", object, reports.FormatVersion, reports.Schemas()["certificate"]); err != nil {
 		return nil, err
 	}
 	p := payload{Certificate: &Certificate{}}
@@ -122,8 +120,8 @@ func open(data []byte, key ed25519.PublicKey) (*Certificate, error) {
 	if p.Report, err = reports.Parse(p.Evidence); err != nil {
 		return nil, err
 	}
-	if p.Suite != p.Report.Suite {
-		return nil, fmt.Errorf("%w: it and its certificate name different suites", reports.ErrInconsistent)
+	if p.Suite != p.Report.Suite || p.FormatVersion != p.Report.FormatVersion {
+		return nil, fmt.Errorf("%w: it and its certificate name different suites or formats", reports.ErrInconsistent)
 	}
 	return p.Certificate, nil
 }

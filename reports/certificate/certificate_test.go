@@ -78,7 +78,7 @@ func TestABadCertificateNamesTheCause(t *testing.T) {
 		`{"verdict": "pass"}`:                                                     MatchError(ErrSignature),
 		envelope[:len(envelope)/2]:                                                MatchError(ContainSubstring("truncated")),
 		strings.Replace(envelope, "mcpconform", "in-toto", 1):                     MatchError(ContainSubstring("not an mcpconform certificate")),
-		signedByHand(private, edited(`"formatVersion": 1`, `"formatVersion": 2`)): MatchError(ContainSubstring("use a newer mcpconform")),
+		signedByHand(private, edited(`"formatVersion": 1`, `"formatVersion": 3`)): MatchError(ContainSubstring("use a newer mcpconform")),
 		signedByHand(private, edited(`"withheld"`, `"gold"`)):                     MatchError(ContainSubstring("/claims/1/standing")),
 		signedByHand(private, edited(`"fail"`, `"pass"`)):                         MatchError(reports.ErrInconsistent),
 		signedByHand(private, edited(`"v1"`, `"v2"`)):                             MatchError(reports.ErrInconsistent),

@@ -6,8 +6,6 @@
 package engine
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"slices"
 
 	"github.com/mcpconform/mcpconform/reports"
@@ -26,16 +24,9 @@ type Protocol struct {
 	// must decide from exchanges and Session.Plan alone, or replay goes astray.
 	// An error means that there is nothing to judge, such as no server there.
 	Drive func(*Session) (seen any, err error)
-}
 
-// Digest identifies the protocol's set of checks.
-func (p *Protocol) Digest() string {
-	hash := sha256.New()
-	for i := range p.Checks {
-		c := &p.Checks[i]
-		_, _ = fmt.Fprintf(hash, "%q %q %q %q\n", c.ID, c.Level, c.Profile, c.Requirement)
-	}
-	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
+	// digest is set when the checks are those of an earlier edition.
+	digest string
 }
 
 // ReadingOrder is the indexes of the checks, section by section.

@@ -11,7 +11,8 @@ import (
 
 // Replay drives a protocol's probes over a report's exchanges. Nothing but the
 // settings and the exchanges is believed: what applies is worked out afresh, and
-// a request with no recorded answer leaves its checks not run.
+// a request with no recorded answer leaves its checks not run. A protocol that
+// Earlier returned reads the evidence as the edition that judged the report did.
 func Replay(p *Protocol, report *reports.Report) (*Run, error) {
 	options := Options{Target: report.Target, Settings: report.Settings}
 	if err := json.Unmarshal(report.Settings.Plan, &options.Plan); err != nil {
@@ -23,6 +24,10 @@ func Replay(p *Protocol, report *reports.Report) (*Run, error) {
 	s, err := newSession(p, options)
 	if err != nil {
 		return nil, err
+	}
+	known := report.Suite.Digest == p.Digest()
+	if p.digest != "" {
+		s.editions = editions{report.Suite.Sent(), report.Suite.Judged()}
 	}
 	s.recorded = map[exchangeKey][]*Exchange{}
 	for i, recorded := range report.Exchanges {
@@ -49,7 +54,7 @@ func Replay(p *Protocol, report *reports.Report) (*Run, error) {
 	}
 	for _, unclaimed := range s.recorded {
 		// Otherwise an edit to the settings could hide damning evidence in plain sight.
-		if len(unclaimed) > 0 && report.Suite.Digest == p.Digest() {
+		if len(unclaimed) > 0 && known {
 			s.Stop("the report holds exchanges that its settings do not account for")
 		}
 	}

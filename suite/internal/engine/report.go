@@ -11,7 +11,7 @@ func (r *Run) Report(version string) *reports.Report {
 	s := r.session
 	report := &reports.Report{
 		FormatVersion: reports.FormatVersion,
-		Suite:         reports.Suite{Version: version, Digest: r.Protocol.Digest()},
+		Suite:         reports.Suite{Version: version, Edition: s.editions.sent, Digest: r.Protocol.Digest()},
 		Protocol:      r.Protocol.Name,
 		Target:        s.options.Target,
 		StartedAt:     s.started.UTC().Truncate(time.Millisecond),
@@ -22,6 +22,9 @@ func (r *Run) Report(version string) *reports.Report {
 		Advice:        r.advice(),
 		Leftovers:     s.leftovers,
 		Exchanges:     r.Exchanges(),
+	}
+	if s.editions.judged != s.editions.sent {
+		report.Suite.CorrectedTo = s.editions.judged
 	}
 	report.Settings.Plan = s.Plan.stored(s.options.Secrets)
 	for _, i := range r.Protocol.ReadingOrder() {
