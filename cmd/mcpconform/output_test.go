@@ -31,7 +31,7 @@ func runOutput(status reports.Status, args ...string) *outputRun {
 		}
 		run.probed = true
 		o.progress(1, "probe")
-		return o.finish(&reports.Report{FormatVersion: reports.FormatVersion, Protocol: reports.Control, Checks: []reports.Check{
+		return o.finish(&reports.Report{FormatVersion: reports.FormatVersion, Suite: reports.Suite{Edition: reports.Edition}, Protocol: reports.Control, Checks: []reports.Check{
 			{ID: "models.list", Level: reports.Must, Status: status, Profile: "core"},
 		}})
 	}}
