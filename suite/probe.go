@@ -11,6 +11,7 @@ import (
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc"
+	"github.com/mcpconform/mcpconform/suite/internal/process"
 	"github.com/mcpconform/mcpconform/suite/internal/rest"
 	"github.com/mcpconform/mcpconform/suite/internal/web"
 )
@@ -38,8 +39,8 @@ func probe(ctx context.Context, config *Config, dryRun bool) (run *engine.Run, e
 	if config.Stdio == "" {
 		return probeHTTP(ctx, config, options)
 	}
-	stdio := jsonrpc.NewStdio(config.Stdio)
-	options.Transport, options.Target = stdio, config.Stdio
+	stdio := jsonrpc.NewStdio(config.Stdio, secrets)
+	options.Transport, options.Target = stdio, process.Program(config.Stdio)
 	defer func() { err = errors.Join(err, stdio.Close()) }()
 	return engine.Start(ctx, jsonrpc.Protocol(), options)
 }

@@ -1,10 +1,7 @@
 package suite
 
 import (
-	"os"
-	"regexp"
-	"strings"
-
+	"github.com/mcpconform/mcpconform/suite/internal/process"
 	"github.com/mcpconform/mcpconform/suite/internal/redact"
 )
 
@@ -38,23 +35,8 @@ func secretsOf(config *Config) *redact.Secrets {
 		}
 	}
 
-	command := config.Stdio + config.Start
-	if command == "" {
-		return secrets
-	}
-	// NAME=value, --name value, and the password of a URL.
-	for _, match := range regexp.MustCompile(`(?:([\w-]+)=|(-[\w-]+) +)("[^"]*"|'[^']*'|[^\s;&|)-][^\s;&|)]*)`).FindAllStringSubmatch(command, -1) {
-		add(match[1]+match[2], strings.Trim(match[3], `"'`))
-	}
-	for _, match := range regexp.MustCompile(`://[^/\s:@]*:([^/\s@]+)@`).FindAllStringSubmatch(command, -1) {
-		add("password", match[1])
-	}
-	// The command inherits the environment, and may print it. Short values and paths are settings.
-	const shortestInherited = 12
-	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); len(value) >= shortestInherited && value[0] != '/' {
-			add(name, value)
-		}
+	if command := config.Stdio + config.Start; command != "" {
+		secrets.AddCommand(process.Program(command), process.Words(command), process.Environment())
 	}
 	return secrets
 }

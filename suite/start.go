@@ -57,7 +57,7 @@ func startAndProbe(ctx context.Context, config *Config, options engine.Options) 
 		err = fmt.Errorf("the --start command ended with %s before its server answered", server.State())
 	}
 	// Secrets go before the log is clipped, which could cut one in two.
-	log := options.Secrets.Text(strings.TrimSpace(server.Log()))
+	log := options.Secrets.Output(strings.TrimSpace(server.Log()))
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%w\nIts output:\n%s", err, cmp.Or(log, "(none)"))

@@ -47,7 +47,7 @@ func run() error {
 	if cmd, _, _ := root.Find(os.Args[1:]); cmd.Name() != "check" && cmd.Name() != "mock" {
 		return root.Execute()
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
 	return root.ExecuteContext(ctx)
 }

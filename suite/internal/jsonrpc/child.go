@@ -12,6 +12,7 @@ import (
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	"github.com/mcpconform/mcpconform/suite/internal/process"
+	"github.com/mcpconform/mcpconform/suite/internal/redact"
 )
 
 const (
@@ -31,6 +32,7 @@ const (
 // child is a running server. Its stdout is read only as fast as exchanges take the lines.
 type child struct {
 	*process.Process
+	secrets *redact.Secrets
 	lines   chan []byte
 	readErr error
 	writes  chan []byte
@@ -43,13 +45,13 @@ type child struct {
 	misnumbered bool
 }
 
-func startChild(command string) (*child, error) {
+func startChild(command string, secrets *redact.Secrets) (*child, error) {
 	started, err := process.StartPiped(command)
 	if err != nil {
 		return nil, err
 	}
 	c := &child{
-		Process: started, lines: make(chan []byte), writes: make(chan []byte, maxQueuedWrites),
+		Process: started, secrets: secrets, lines: make(chan []byte), writes: make(chan []byte, maxQueuedWrites),
 		stopped: make(chan struct{}), issued: map[string]bool{},
 	}
 	go c.read()
@@ -216,7 +218,8 @@ func (c *child) ended() *reports.Trouble {
 
 func (c *child) lastWords() string {
 	const shown = 1000
-	log := strings.TrimSpace(c.Log())
+	// Secrets go before the log is clipped, which could cut one in two.
+	log := strings.TrimSpace(c.secrets.Output(c.Log()))
 	if log == "" {
 		return ""
 	}

@@ -1,14 +1,17 @@
 package jsonrpc
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	"github.com/mcpconform/mcpconform/suite/internal/redact"
 	"github.com/mcpconform/mcpconform/suite/internal/web"
 )
 
@@ -26,6 +29,7 @@ type pipeUse struct {
 // gets a process of its own, and makes one request at a time.
 type Stdio struct {
 	command string
+	secrets *redact.Secrets
 
 	mu       sync.Mutex
 	children map[string]*child
@@ -36,8 +40,8 @@ type Stdio struct {
 }
 
 // NewStdio returns a transport that runs a shell command. The caller closes it.
-func NewStdio(command string) *Stdio {
-	return &Stdio{command: command, children: map[string]*child{}, handshakes: map[string][]string{}}
+func NewStdio(command string, secrets *redact.Secrets) *Stdio {
+	return &Stdio{command: command, secrets: secrets, children: map[string]*child{}, handshakes: map[string][]string{}}
 }
 
 // Describe implements engine.Transport.
@@ -53,7 +57,7 @@ func (s *Stdio) Describe(req *engine.Request, x *reports.Exchange) {
 		s.handshakes[name] = words[1:]
 	}
 	x.Request = reports.Request{Method: "STDIO", Body: req.Body}
-	x.Curl = "{ " + strings.Join(words, " ") + "; sleep 2; } | sh -c " + web.Quote(s.command)
+	x.Curl = "{ " + strings.Join(words, " ") + `; sleep 2; } | sh -c "$MCPCONFORM_STDIO"`
 }
 
 // Exchange implements engine.Transport.
@@ -67,7 +71,7 @@ func (s *Stdio) Exchange(ctx context.Context, req *engine.Request, timeout time.
 	}
 	if running == nil {
 		var err error
-		if running, err = startChild(s.command); err != nil {
+		if running, err = startChild(s.command, s.secrets); err != nil {
 			x.Trouble = &reports.Trouble{Kind: reports.Unjudgeable, Message: err.Error()}
 			return
 		}
@@ -82,6 +86,23 @@ func (s *Stdio) Exchange(ctx context.Context, req *engine.Request, timeout time.
 		running.exchange(ctx, req, timeout, room, x)
 	}
 	s.recorded += len(x.Response.Body)
+	x.Response.Body = s.maskNoise(x.Response.Body)
+}
+
+// maskNoise treats the lines of stdout that are no messages as the log that they are.
+func (s *Stdio) maskNoise(stdout []byte) []byte {
+	isMessage := func(m message) bool { return m.beyondLimits() || m.isResponse() || m.has("method") }
+	var masked []byte
+	for line := range bytes.Lines(stdout) {
+		if !slices.ContainsFunc(skim(line), isMessage) {
+			line = []byte(s.secrets.Output(strings.TrimSuffix(string(line), "\n")) + "\n")
+			if slices.ContainsFunc(skim(line), isMessage) {
+				masked = append(masked, '*') // The value was what broke the line, and it has to stay broken.
+			}
+		}
+		masked = append(masked, line...)
+	}
+	return masked
 }
 
 // Down implements engine.Transport. Whether a death ends the run depends on the request, so the conversation decides.

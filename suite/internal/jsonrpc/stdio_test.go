@@ -64,7 +64,7 @@ func misbehave(server *plainServer, behaviour string, r request) (handled bool) 
 
 func startStdio(t *testing.T, command string, o engine.Options) (*engine.Run, error) {
 	t.Helper()
-	transport := NewStdio(command)
+	transport := NewStdio(command, o.Secrets)
 	o.Transport, o.Plan.Stdio = transport, true
 	started, err := engine.Start(t.Context(), Protocol(), o)
 	NewWithT(t).Expect(transport.children).To(BeEmpty(), "each conversation ends its own process")

@@ -74,6 +74,7 @@ func start(command string, stdin io.Reader, stdout io.Writer) (*Process, error) 
 	}
 	p := &Process{cmd: shell(command), logPipe: logPipe, drained: make(chan struct{}), exited: make(chan struct{})}
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = stdin, stdout, childLog
+	p.cmd.Env = Environment()
 	if p.tree, err = startTree(p.cmd); err != nil {
 		closeAll(logPipe)
 		return nil, fmt.Errorf("cannot start the command: %w", err)

@@ -4,7 +4,7 @@ package process
 
 import (
 	"crypto/rand"
-	"os"
+	"fmt"
 	"os/exec"
 	"syscall"
 )
@@ -15,7 +15,8 @@ type tree struct {
 	leader int
 	mark   string
 	// known keeps the processes seen so far, since descent is lost when a parent ends.
-	known map[identity]bool
+	known    map[identity]bool
+	watchdog *watchdog
 }
 
 // identity tells a process from a later one with the same pid.
@@ -35,12 +36,18 @@ func shell(command string) *exec.Cmd { return exec.Command("/bin/sh", "-c", comm
 
 func startTree(cmd *exec.Cmd) (*tree, error) {
 	mark := "MCPCONFORM_TREE_" + rand.Text() + "=1"
-	cmd.Env = append(os.Environ(), mark)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
+	guard, err := startWatchdog(mark)
+	if err != nil {
 		return nil, err
 	}
-	return &tree{leader: cmd.Process.Pid, mark: mark, known: map[identity]bool{}}, nil
+	cmd.Env = append(cmd.Env, mark)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		guard.dismiss()
+		return nil, err
+	}
+	_, _ = fmt.Fprintln(guard.input, cmd.Process.Pid) // Stop works without a watchdog.
+	return &tree{leader: cmd.Process.Pid, mark: mark, known: map[identity]bool{}, watchdog: guard}, nil
 }
 
 // members lists what to signal.
@@ -75,4 +82,4 @@ func (t *tree) signal(signal syscall.Signal) {
 func (t *tree) terminate()  { t.signal(syscall.SIGTERM) }
 func (t *tree) kill()       { t.signal(syscall.SIGKILL) }
 func (t *tree) alive() bool { return len(t.members()) > 0 }
-func (t *tree) release()    {}
+func (t *tree) release()    { t.watchdog.dismiss() }

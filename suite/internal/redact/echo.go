@@ -10,12 +10,17 @@ import (
 	"unicode/utf8"
 )
 
-// head is how much of a long secret is enough to recognise it, since messages clip what they quote.
-const head = 12
+const (
+	// head is how much of a long secret is enough to recognise it anywhere, and headAtCut where the text is cut off.
+	head, headAtCut = 12, 3
+	// ellipsis ends whatever a message clips.
+	ellipsis = "…"
+)
 
 // echoes yields where a secret starts and ends in data, however its characters are escaped.
-func echoes(data []byte, secret string) iter.Seq2[int, int] {
-	wordLike := len(secret) < minOther || len(secret) <= head && strings.TrimFunc(secret, unicode.IsLetter) == ""
+func echoes(data []byte, spelling spelling, cut bool) iter.Seq2[int, int] {
+	secret := spelling.text
+	wordLike := !spelling.encoded && (len(secret) < minOther || len(secret) <= head && strings.TrimFunc(secret, unicode.IsLetter) == "")
 	return func(yield func(int, int) bool) {
 		for start, b := range data {
 			// An escape starts at the first of a run of backslashes.
@@ -26,16 +31,37 @@ func echoes(data []byte, secret string) iter.Seq2[int, int] {
 			for matched < len(secret) {
 				_, size := utf8.DecodeRuneInString(secret[matched:])
 				width := spelt(data[end:], secret[matched:matched+size])
+				if width == 0 && spelling.encoded && matched > 0 && lineBreak(data[end:]) > 0 {
+					end += lineBreak(data[end:])
+					continue
+				}
 				if width == 0 {
 					break
 				}
 				end, matched = end+width, matched+size
 			}
-			if matched >= min(len(secret), head) && (!wordLike || standsAlone(data, start, end)) && !yield(start, end) {
+			found := matched >= min(len(secret), head) && (!wordLike || standsAlone(data, start, end))
+			if (found || matched >= headAtCut && matched < len(secret) && atCut(data[end:], cut)) && !yield(start, end) {
 				return
 			}
 		}
 	}
+}
+
+// atCut reports whether no more than half an escape is left before a cut.
+func atCut(rest []byte, cut bool) bool {
+	before, _, clipped := bytes.Cut(rest[:min(len(rest), len(`\\u000`+ellipsis))], []byte(ellipsis))
+	return (clipped || cut && len(before) == len(rest)) && (len(before) == 0 || before[0] == '\\' || before[0] == '%')
+}
+
+// lineBreak is the length of the line break, raw or escaped, with which data starts. Some encoders wrap base64.
+func lineBreak(data []byte) int {
+	for _, text := range []string{"\n", "\r", `\n`, `\r`} {
+		if bytes.HasPrefix(data, []byte(text)) {
+			return len(text)
+		}
+	}
+	return 0
 }
 
 // spelt is how many bytes at the start of data write the character: as it is, with JSON escapes, or percent-encoded.

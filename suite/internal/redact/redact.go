@@ -20,11 +20,28 @@ const (
 	// Shorter values are too common in ordinary text to be recognised as echoes.
 	minCredential = 4
 	minOther      = 8
+	// Fewer characters of base64 turn up by chance in an image.
+	minEncoded = 6
 )
 
 // Secrets masks known values wherever a server echoes them. A nil Secrets knows none.
 // The mask has the length of what it hides, so stream offsets and JSON stay valid.
-type Secrets struct{ spellings []string }
+type Secrets struct {
+	spellings []spelling
+	// given holds what a command was given, by its first bytes.
+	given map[string][]given
+}
+
+// spelling is a secret as it is, or the part of some base64 that it alone decides.
+type spelling struct {
+	text    string
+	encoded bool
+}
+
+// urlPassword leaves out what would end a JSON string, and the variables of a URI template.
+var urlPassword = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`://[^\s/?#:@"\\]*:([^\s/?#"\\{}]+)@`)
+})
 
 // vocabulary matches dates, media types and the names that checks look for. Masking
 // one that a user also sent would leave evidence that cannot be judged again.
@@ -71,40 +88,70 @@ func (s *Secrets) add(value string, least int) {
 	if len(value) < least {
 		return
 	}
-	for _, spelling := range []string{value, base64.RawStdEncoding.EncodeToString([]byte(value))} {
-		if !slices.Contains(s.spellings, spelling) {
-			s.spellings = append(s.spellings, spelling)
+	spellings := []spelling{{text: value}}
+	for _, text := range inBase64(value) {
+		spellings = append(spellings, spelling{text, true})
+	}
+	for _, one := range spellings {
+		if !slices.Contains(s.spellings, one) {
+			s.spellings = append(s.spellings, one)
 		}
 	}
 }
 
-// Bytes returns data with every secret masked. It copies only when there is one.
-func (s *Secrets) Bytes(data []byte) []byte {
-	if s == nil {
-		return data
-	}
-	var masked []byte
-	for _, secret := range s.spellings {
-		for start, end := range echoes(data, secret) {
-			if masked == nil {
-				masked = bytes.Clone(data)
-			}
-			for i := start; i < end; i++ {
-				masked[i] = '*'
+// inBase64 is how a value shows in the base64 of any text that holds it: at each
+// of three alignments, in both alphabets, less the characters that it shares with its neighbours.
+func inBase64(value string) (spellings []string) {
+	for before := range 3 {
+		text := append(make([]byte, before), value...)
+		for _, alphabet := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+			if own := alphabet.EncodeToString(text)[(before*8+5)/6 : len(text)*8/6]; len(own) >= minEncoded {
+				spellings = append(spellings, own)
 			}
 		}
 	}
-	if masked == nil {
+	return spellings
+}
+
+// Bytes returns data with every secret masked, and every password in a URL. It copies only when there is one.
+func (s *Secrets) Bytes(data []byte) []byte { return s.mask(data, false) }
+
+// mask is Bytes for data that may be cut short, and so end in the start of a secret.
+func (s *Secrets) mask(data []byte, cut bool) []byte {
+	if s == nil {
 		return data
+	}
+	masked, copied := data, false
+	cover := func(start, end int, with byte) {
+		if !copied {
+			masked, copied = bytes.Clone(data), true
+		}
+		copy(masked[start:end], bytes.Repeat([]byte{with}, end-start))
+	}
+	for _, secret := range s.spellings {
+		for start, end := range echoes(data, secret, cut) {
+			if !secret.encoded {
+				cover(start, end, '*')
+				continue
+			}
+			// Base64 has to stay base64, with its escapes and line breaks.
+			for _, match := range escapeOrDigit().FindAllIndex(data[start:end], -1) {
+				if match[1]-match[0] == 1 {
+					cover(start+match[0], start+match[1], 'x')
+				}
+			}
+		}
+	}
+	for _, match := range urlPassword().FindAllSubmatchIndex(data, -1) {
+		cover(match[2], match[3], '*')
 	}
 	return masked
 }
 
+var escapeOrDigit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\+(u....|.)|%..|\S`) })
+
 // Text returns text with every secret masked.
 func (s *Secrets) Text(text string) string {
-	if s == nil || len(s.spellings) == 0 {
-		return text
-	}
 	return string(s.Bytes([]byte(text)))
 }
 
@@ -123,7 +170,7 @@ func (s *Secrets) Exchange(x *reports.Exchange) {
 	}
 	if x.Response != nil {
 		response := *x.Response
-		response.Header, response.Body = s.header(response.Header), s.Bytes(response.Body)
+		response.Header, response.Body = s.header(response.Header), s.mask(response.Body, x.Trouble != nil || len(response.Chunks) > 0)
 		for name, values := range response.Header {
 			// The server's own secrets: cookies, and tokens that it hands out.
 			if IsCredential(name) && name != "Www-Authenticate" && name != "Mcp-Session-Id" && !strings.HasPrefix(name, "Access-Control-") {
