@@ -13,8 +13,11 @@ type Progress struct {
 
 	mu       sync.Mutex
 	nextLine int
-	drawn    bool
-	ended    bool
+	sent     int
+	// awaited is the last wait that a log was told of.
+	awaited string
+	drawn   bool
+	ended   bool
 }
 
 // NewProgress redraws one line on a terminal of the given width. With width 0
@@ -24,6 +27,7 @@ func NewProgress(out io.Writer, width int) *Progress {
 }
 
 // Update reports how many requests have been sent, and the latest of them.
+// With the same number as before, it reports what the run is waiting for.
 func (p *Progress) Update(sent int, doing string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -31,6 +35,10 @@ func (p *Progress) Update(sent int, doing string) {
 		return
 	}
 	status := fmt.Sprintf("Probing: request %d, %s", sent, line(doing))
+	waiting := sent == p.sent
+	if p.sent = sent; waiting {
+		status = "Probing: " + line(doing)
+	}
 	switch {
 	case p.width > 0:
 		spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
@@ -38,7 +46,10 @@ func (p *Progress) Update(sent int, doing string) {
 		// A line that wrapped could not be redrawn.
 		_, _ = fmt.Fprint(p.out, eraseLine, string(text[:min(len(text), p.width-1)]))
 		p.drawn = true
-	case sent >= p.nextLine:
+	case waiting && doing != p.awaited:
+		p.awaited = doing
+		_, _ = fmt.Fprintln(p.out, status)
+	case !waiting && sent >= p.nextLine:
 		p.nextLine = sent + max(requestsPerLine, sent/2)
 		_, _ = fmt.Fprintln(p.out, status)
 	}

@@ -106,7 +106,7 @@ type Config struct {
 	// Modules says whether each module is enabled, for a server that does not show it.
 	Modules map[string]bool
 
-	// Progress is told of each request as it is sent.
+	// Progress is told of each request as it is sent, and of what is awaited once a wait has lasted two seconds.
 	Progress func(sent int, doing string)
 }
 

@@ -43,16 +43,18 @@ func newPace(perSecond float64, budget time.Duration) *pace {
 }
 
 // wait returns when the next request may go, or when ctx ends.
-func (p *pace) wait(ctx context.Context) {
+func (p *pace) wait(ctx context.Context, s *Session) {
+	hold := func(what string, pause time.Duration) {
+		if pause > 0 {
+			defer s.waitFor(what, pause)()
+			sleep(ctx, pause)
+		}
+	}
 	p.mu.Lock()
 	pause := time.Until(p.resume)
 	p.mu.Unlock()
-	if pause > 0 {
-		sleep(ctx, pause)
-	}
-	if pause = p.limiter.Reserve().Delay(); pause > 0 {
-		sleep(ctx, pause)
-	}
+	hold("the server to take requests again, after a 429 or 503", pause)
+	hold("the next turn that --rate allows", p.limiter.Reserve().Delay())
 }
 
 // backOff pauses the whole run as a 429 asks, or says why it will not.

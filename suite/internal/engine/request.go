@@ -24,6 +24,8 @@ type Request struct {
 	Probe         *Probe
 	Step, Subject string
 	Endpoint      string
+	// Group names what does the work, such as a model. Once it has timed out, never having answered, it is not asked again.
+	Group string
 
 	Method string
 	// Path is already escaped and follows the target's base path. Empty means the URL as the user gave it.

@@ -16,7 +16,7 @@ const (
 	// How long a Lasting request may go on after an interrupt, and past its time limit.
 	interruptGrace = 5 * time.Second
 	lateGrace      = 10 * time.Second
-	// minCleanupTimeout keeps a short --timeout from abandoning the clean-up.
+	// minCleanupTimeout keeps a short --timeout from abandoning the clean-up, and is all that a hung server gets.
 	minCleanupTimeout = 10 * time.Second
 	startPause        = 50 * time.Millisecond
 	settlePause       = 250 * time.Millisecond
@@ -57,18 +57,18 @@ type tries struct {
 	// throttled counts its 429s since the server last let any request through, which was the served-th.
 	throttled int
 	served    int64
+	// hangs is how many time-outs the run had met before the first.
+	hangs int
 }
 
 func (l *sender) send(req *Request) *Exchange {
-	var tried tries
-	for ; ; tried.all++ {
-		x, crowded := l.attempt(req)
-		if !x.Sent() || !l.again(req, x, &tried, crowded) {
+	for tried := (tries{hangs: l.session.hangs.count()}); ; tried.all++ {
+		x, again := l.attempt(req, &tried)
+		if !again {
 			expired := x.Status() == http.StatusUnauthorized && x.Refused() && l.session.Plan.Credentials
 			if x.Whole() && (expired || IsGatewayError(x.Status()) && !req.Unhealthy) {
 				l.attribute(l.contextFor(req), x)
 			}
-			l.session.noteTimeout(x)
 			return x
 		}
 		x.Superseded = true
@@ -82,17 +82,29 @@ func (l *sender) contextFor(req *Request) context.Context {
 	return l.ctx
 }
 
-// attempt sends the request once, and reports whether others were in flight meanwhile.
-func (l *sender) attempt(req *Request) (x *Exchange, crowded bool) {
+// takeTurn waits until the request may be in flight.
+func (l *sender) takeTurn(ctx context.Context, req *Request) (release func()) {
+	for {
+		alone, weight := l.oneAtATime.Load(), int64(1)
+		if alone {
+			weight = int64(l.session.options.Concurrency)
+		}
+		if req.Nested || l.slots.Acquire(ctx, weight) != nil {
+			return func() {}
+		}
+		if alone == l.oneAtATime.Load() {
+			return func() { l.slots.Release(weight) }
+		}
+		l.slots.Release(weight)
+	}
+}
+
+// attempt sends the request once, and reports whether to repeat it. It keeps
+// its turn until it has drawn its conclusions, so that the next request goes by them.
+func (l *sender) attempt(req *Request, tried *tries) (x *Exchange, again bool) {
 	s, ctx := l.session, l.contextFor(req)
-	weight := int64(1)
-	if l.oneAtATime.Load() {
-		weight = int64(s.options.Concurrency)
-	}
-	if !req.Nested && l.slots.Acquire(ctx, weight) == nil {
-		defer l.slots.Release(weight)
-	}
-	if why := l.hindrance(ctx, req); why != nil {
+	defer l.takeTurn(ctx, req)()
+	if why := l.hindrance(ctx, req, tried); why != nil {
 		return s.unsent(req, why), false
 	}
 	if req.Lasting {
@@ -107,14 +119,22 @@ func (l *sender) attempt(req *Request) (x *Exchange, crowded bool) {
 		x.Curl = req.Follows.Curl + " && " + x.Curl
 	}
 	s.record(x)
-	crowded = l.inFlight.Add(1) > 1
-	place := l.begun.Add(1)
+	crowded := l.inFlight.Add(1) > 1
+	place, hangsBefore := l.begun.Add(1), s.hangs.count()
 	l.exchange(ctx, req, x)
 	l.inFlight.Add(-1)
+	crowded = crowded || l.begun.Load() != place
+	// Noted as it came, since the server being down does not make the wait any shorter.
+	timedOut := x.TimedOut()
 	if x.Trouble != nil && x.Trouble.Kind != reports.Unjudgeable {
 		l.attribute(ctx, x)
 	}
-	return x, crowded || l.begun.Load() != place
+	again = l.again(req, x, tried, crowded)
+	// Until something has answered, Drive decides whether a server is there.
+	if reason := s.hangs.note(req, x, timedOut, !again, hangsBefore); reason != "" && l.served.Load() > 0 {
+		s.Stop(reason)
+	}
+	return x, again
 }
 
 // exchange carries one request. Waiting for a starting server is part of the
@@ -124,6 +144,11 @@ func (l *sender) exchange(ctx context.Context, req *Request, x *Exchange) {
 	if req.Lasting && !req.Cleanup {
 		grace = lateGrace
 	}
+	awaited, longest := "the answer to "+x.Label(), limit+grace
+	if left := s.options.Wait - time.Since(s.started); left > 0 && !l.answered.Load() {
+		awaited, longest = "the server to start", left
+	}
+	defer s.waitFor(awaited, longest)()
 	for {
 		x.Response, x.Trouble, x.StartMS = nil, nil, s.sinceStart()
 		began := time.Now()
@@ -151,10 +176,10 @@ func IsGatewayError(status int) bool {
 }
 
 // hindrance waits for the request's turn, and says why it must not be sent after all.
-func (l *sender) hindrance(ctx context.Context, req *Request) *gap {
+func (l *sender) hindrance(ctx context.Context, req *Request, tried *tries) *gap {
 	s := l.session
 	if req.Cleanup || s.Stopped() == "" {
-		l.pace.wait(ctx)
+		l.pace.wait(ctx, s)
 	}
 	if l.ctx.Err() != nil {
 		s.Stop(interrupted)
@@ -162,12 +187,14 @@ func (l *sender) hindrance(ctx context.Context, req *Request) *gap {
 	if reason := s.Stopped(); reason != "" && !req.Cleanup {
 		return &gap{reason: reason}
 	}
-	return s.hanging(req)
+	return s.hangs.obstacle(req, tried.hangs)
 }
 
 func (l *sender) timeout(req *Request) time.Duration {
 	options := &l.session.options
 	switch {
+	case req.Cleanup && l.session.hangs.isSilent():
+		return minCleanupTimeout
 	case req.Cleanup:
 		return max(options.Timeout, minCleanupTimeout)
 	case req.Inference, req.Probe.Effect != Read:
@@ -199,7 +226,11 @@ func (l *sender) serverDown(ctx context.Context) error {
 	defer func() { <-l.downCheck }()
 	// Until something has answered, Drive decides whether a server is there.
 	if l.down == nil && l.answered.Load() {
-		l.down = l.session.options.Transport.Down(ctx, l.session.options.Timeout)
+		s := l.session
+		defer s.waitFor("a sign that the server is still up", s.options.Timeout)()
+		if l.down = s.options.Transport.Down(ctx, s.options.Timeout); l.down != nil && ctx.Err() == nil {
+			s.hangs.fallSilent()
+		}
 	}
 	return l.down
 }
@@ -233,7 +264,7 @@ func (l *sender) again(req *Request, x *Exchange, tried *tries, crowded bool) bo
 // does one thing at a time queues the rest or calls itself busy, and both are legal.
 func (l *sender) overloaded(req *Request, x *Exchange, crowded bool) bool {
 	if x.Trouble != nil && x.Response == nil {
-		if x.Trouble.Kind == reports.TimedOut && !crowded {
+		if x.TimedOut() && !crowded {
 			l.hangsAlone.Store(true)
 		}
 		return crowded && x.Trouble.Kind != reports.Unjudgeable && l.answered.Load() && !l.hangsAlone.Load()

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -20,6 +19,7 @@ type Session struct {
 	wanted    map[*Probe]bool
 	started   time.Time
 	decoder   decoder
+	hangs     hangs
 	// Exactly one of live and recorded is set.
 	live     *sender
 	recorded map[exchangeKey][]*Exchange
@@ -29,15 +29,16 @@ type Session struct {
 	planned   []reports.Exchange
 	gaps      map[*Probe]*gap
 	excluded  map[*Probe]string
-	timedOut  map[endpointKey][]*Exchange
 	notes     []string
 	leftovers []reports.Leftover
 	stopped   string
+	// waits are those under way, oldest first, and announced is the one that Progress was last told of.
+	waits     []*wait
+	announced string
+	ticker    *time.Timer
 }
 
 type exchangeKey struct{ probe, step, subject string }
-
-type endpointKey struct{ probe, endpoint string }
 
 // gap is why something wanted could not be judged. One field is set.
 type gap struct {
@@ -65,6 +66,7 @@ func (s *Session) Target() string { return s.options.Target }
 // Pause lets time pass for the server. In a replay it returns at once.
 func (s *Session) Pause(d time.Duration) {
 	if s.live != nil {
+		defer s.waitFor("the pause that the server asked for", d)()
 		sleep(s.live.ctx, d)
 	}
 }
@@ -195,38 +197,10 @@ func (s *Session) record(x *Exchange) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.exchanges = append(s.exchanges, x)
-	x.ID = len(s.exchanges)
+	x.ID, s.announced = len(s.exchanges), ""
 	if s.options.Progress != nil {
 		s.options.Progress(x.ID, x.Label())
 	}
-}
-
-// noteTimeout remembers a final exchange that timed out.
-func (s *Session) noteTimeout(x *Exchange) {
-	if x.Trouble == nil || x.Trouble.Kind != reports.TimedOut {
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, key := range []endpointKey{{x.Probe, x.Endpoint}, {"", x.Endpoint}} {
-		s.timedOut[key] = append(s.timedOut[key], x)
-	}
-}
-
-// hanging returns a gap once a probe has timed out twice on an endpoint:
-// waiting for a hundred more would teach nothing.
-func (s *Session) hanging(req *Request) *gap {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	key := endpointKey{req.Probe.Name, req.Endpoint}
-	if req.Method == http.MethodGet && req.Endpoint != "" && !req.Cleanup {
-		// A read is the same whichever probe makes it.
-		key.probe = ""
-	}
-	if earlier := s.timedOut[key]; len(earlier) >= 2 {
-		return &gap{cause: earlier[0]}
-	}
-	return nil
 }
 
 func (s *Session) sinceStart() float64 { return Milliseconds(time.Since(s.started)) }
@@ -242,7 +216,7 @@ func newSession(p *Protocol, options Options) (*Session, error) {
 	return &Session{
 		editions: editions{reports.Edition, reports.Edition},
 		Plan:     options.Plan, options: options, selection: chosen, wanted: chosen.wantedProbes(p), started: time.Now(),
-		gaps: map[*Probe]*gap{}, excluded: map[*Probe]string{}, timedOut: map[endpointKey][]*Exchange{},
+		gaps: map[*Probe]*gap{}, excluded: map[*Probe]string{}, hangs: hangs{working: map[string]bool{}},
 	}, nil
 }
 

@@ -172,7 +172,7 @@ func (d *driver) switchBack() (change *call, now string) {
 		}
 		change = d.changeBack(step, i)
 		v = d.look(probeRestore, step, true, awaiting(change, func(active string) bool { return active == original }))
-		if v.is(original) || change.OK() && (v.says(original) || len(v.shown()) == 0) {
+		if v.is(original) || d.done(change) && (v.says(original) || len(v.shown()) == 0) {
 			return change, ""
 		}
 		if !change.Whole() || change.Refused() {

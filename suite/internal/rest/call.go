@@ -31,13 +31,17 @@ type call struct {
 // to prepares a call to one of the standard's endpoints.
 func to(endpointID, id string, p *engine.Probe, step string) *call {
 	endpoint := schemas.EndpointByID(endpointID)
-	return &call{endpoint: endpoint, id: id, request: engine.Request{
+	c := &call{endpoint: endpoint, id: id, request: engine.Request{
 		Probe: p, Step: step, Subject: strings.TrimSpace(endpointID + " " + engine.Clip(id)),
 		Endpoint: endpoint.String(), Method: endpoint.Method, Header: http.Header{},
 		Inference: endpoint.Requests != nil, Unhealthy: endpointID == "health.check", Cleanup: p == probeRestore,
 		Lasting: p.Effect == engine.State && endpoint.Method == http.MethodPost && id != noModel && id != noModule,
 		Vital:   endpointID == "models.list",
 	}}
+	if endpointID == named {
+		c.request.Group = id
+	}
+	return c
 }
 
 // astray prepares a call that no endpoint should serve.
@@ -99,6 +103,9 @@ func (c *call) missing() bool {
 func (c *call) outstanding() bool {
 	return c.hasStatus(http.StatusGatewayTimeout) || c.Response == nil && c.Trouble != nil && c.Trouble.Kind != reports.Broken
 }
+
+// done reports whether a change back succeeded. Headers alone do not show it.
+func (d *driver) done(c *call) bool { return c.OK() && (c.Trouble == nil || !d.Corrected(2)) }
 
 // saysAlready reports whether a failure only means that there was nothing to change.
 func (c *call) saysAlready() bool {

@@ -114,7 +114,7 @@ func (d *driver) restoreModules() bool {
 			if attempt == attempts {
 				c.withJSON(object{})
 			}
-			d.module.dirty[it.id] = !d.send(c).OK() && !c.saysAlready()
+			d.module.dirty[it.id] = !d.done(d.send(c)) && !c.saysAlready()
 		}
 		changed, now = d.changedModules(attempt + 1)
 	}

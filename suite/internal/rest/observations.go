@@ -63,12 +63,16 @@ func (o *observations) mistaken(calls ...*call) {
 }
 
 // traceCommonCauses gives a basis to each invalid call that failed just as every valid one to its endpoint did.
-func (o *observations) traceCommonCauses() {
-	for _, c := range o.calls {
+func (d *driver) traceCommonCauses() {
+	for _, c := range d.calls {
 		if !c.request.Invalid || c.basis != nil || c.Trouble == nil && c.Status() < http.StatusInternalServerError {
 			continue
 		}
-		valid := o.validCalls(c.endpoint)
+		valid := d.validCalls(c.endpoint)
+		if len(valid) == 0 && c.request.Inference && c.TimedOut() && d.Sends(2) {
+			// A model that hung on one route was not asked on the other.
+			valid = append(d.validCalls(schemas.EndpointByID(named)), d.validCalls(schemas.EndpointByID(active))...)
+		}
 		if len(valid) > 0 && !slices.ContainsFunc(valid, func(v *call) bool { return v.OK() && v.Whole() }) {
 			c.after(valid[0])
 		}

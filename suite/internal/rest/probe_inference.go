@@ -73,6 +73,7 @@ func (b *batch) to(route string, p *engine.Probe, step string) *call {
 	}
 	c := to(active, "", p, step)
 	c.request.Subject += " " + engine.Clip(b.model)
+	c.request.Group = b.model
 	return c
 }
 
@@ -96,7 +97,10 @@ func (d *driver) sendBatch(s *subject, obstacle *engine.Exchange, others ...*cal
 		add := map[schemas.Kind]func(*batch, bool){schemas.Text: d.addText, schemas.Image: d.addImage, schemas.Speech: d.addSpeech}[kind]
 		add(b, slices.Contains(s.leads, kind))
 	}
-	d.send(append(b.calls(), others...)...)
+	// The plainest go first, so that a model that hangs is found out on them.
+	isPlain := func(c *call) bool { return c.request.Step == stepPlain }
+	d.send(slices.DeleteFunc(b.calls(), func(c *call) bool { return !isPlain(c) })...)
+	d.send(append(slices.DeleteFunc(b.calls(), isPlain), others...)...)
 	return b
 }
 

@@ -122,9 +122,10 @@ func (c *Client) Exchange(ctx context.Context, req *engine.Request, timeout time
 
 // Down implements engine.Transport.
 func (c *Client) Down(ctx context.Context, timeout time.Duration) error {
-	// One lost connection may be the very fault under test, so ask twice.
-	if c.ping(ctx, timeout) == nil {
-		return nil
+	// One lost connection may be the very fault under test, so ask twice. Silence has been met once already.
+	began := time.Now()
+	if err := c.ping(ctx, timeout); err == nil || time.Since(began) >= timeout {
+		return err
 	}
 	return c.ping(ctx, timeout)
 }
@@ -132,12 +133,18 @@ func (c *Client) Down(ctx context.Context, timeout time.Duration) error {
 func (c *Client) ping(ctx context.Context, timeout time.Duration) error {
 	ctx, clock := startClock(ctx, timeout)
 	defer clock.stop()
+	defer c.queue.join(clock)()
 	witness := c.witness.Load()
 	response, err := c.do(ctx, c.single, cmp.Or(witness, &engine.Request{Method: http.MethodGet}))
 	if err != nil {
 		return errors.New(trouble(ctx, err, "no answer", timeout).Message)
 	}
-	_ = response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
+	if engine.MediaType(response.Header.Get("Content-Type")) != "text/event-stream" {
+		if _, err = io.CopyN(io.Discard, response.Body, excerpt); err != nil && ctx.Err() != nil {
+			return errors.New(trouble(ctx, err, "the answer did not end", timeout).Message)
+		}
+	}
 	if witness != nil && (engine.IsGatewayError(response.StatusCode) || response.StatusCode == http.StatusUnauthorized) {
 		return fmt.Errorf("a read that worked before now gets %d", response.StatusCode)
 	}
