@@ -114,7 +114,7 @@ func TestOneHangingEndpointLeavesTheOthersJudged(t *testing.T) {
 		most           float64
 	}{
 		"100 resources":          {reports.Control, "GET /resources/slow", "resources.read.answers", "tools.call.calculator", 2},
-		"100 JSON-RPC resources": {reports.Context, `"uri":"slow:`, "context.messages.answered", "context.tools.call", 2},
+		"100 JSON-RPC resources": {reports.Context, `"resources/read"`, "context.messages.answered", "context.tools.call", 2},
 		"a list":                 {reports.Control, "GET /tools ", "tools.list.answers", "inference.text.answers", 2},
 		"a JSON-RPC list":        {reports.Context, `"prompts/list"`, "context.messages.answered", "context.tools.call", 2},
 		"one model":              {reports.Control, `"prompt":"A lighthouse`, "inference.image.answers", "inference.speech.answers", 2},
