@@ -7,8 +7,10 @@ import (
 
 // Diff is how the results changed from one run to another.
 type Diff struct {
-	// Regressions are broken now and were not, or are broken at more endpoints.
+	// Regressions are broken now and passed or did not apply, or are broken at more endpoints.
 	Regressions []Change
+	// Revealed are broken now and were not tried before, so they may have been broken all along.
+	Revealed []Change
 	// Fixes were broken and now pass.
 	Fixes []Change
 	// Unjudged were judged and no longer are.
@@ -42,6 +44,8 @@ func (d *Diff) sort(c Change) {
 	broken := func(c *Check) bool { return c != nil && c.Broken() }
 	judged := func(c *Check) bool { return c != nil && (c.Broken() || c.Status == Passed) }
 	switch {
+	case broken(c.After) && !judged(c.Before) && (c.Before == nil || c.Before.Status != NotApplicable):
+		d.Revealed = append(d.Revealed, c)
 	case broken(c.After) && (!broken(c.Before) || len(d.spread(c)) > 0):
 		d.Regressions = append(d.Regressions, c)
 	case broken(c.After):
@@ -62,13 +66,14 @@ func (d *Diff) spread(c Change) []string {
 	return slices.DeleteFunc(d.after.endpointsOf(c.After), func(name string) bool { return slices.Contains(earlier, name) })
 }
 
-// Verdict is Fail if a regression is a failure, or with strict a warning. Else
-// it is Incomplete if a check that was judged can no longer run, and else Pass.
+// Verdict is Fail if a regression is a failure, or with strict a warning. Else it is Incomplete
+// if such a one was revealed, or a check that was judged can no longer run, and else Pass.
 func (d *Diff) Verdict(strict bool) Verdict {
+	counts := func(c Change) bool { return strict || c.After.Status == Failed }
 	switch {
-	case slices.ContainsFunc(d.Regressions, func(c Change) bool { return strict || c.After.Status == Failed }):
+	case slices.ContainsFunc(d.Regressions, counts):
 		return Fail
-	case slices.ContainsFunc(d.Unjudged, func(c Change) bool { return c.After != nil && c.After.Status == NotRun }):
+	case slices.ContainsFunc(d.Revealed, counts), slices.ContainsFunc(d.Unjudged, func(c Change) bool { return c.After != nil && c.After.Status == NotRun }):
 		return Incomplete
 	default:
 		return Pass

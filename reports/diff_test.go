@@ -22,7 +22,10 @@ func TestDiff(t *testing.T) {
 	}{
 		{Passed, Passed, "0 regressions, 0 fixed, 0 still broken, 0 no longer judged", Pass, Pass},
 		{Passed, Failed, "Regressions\n\n  ✗ a (passed → failed)\n    Requirement of a.", Fail, Fail},
-		{NotRun, Failed, "1 regression,", Fail, Fail},
+		{NotApplicable, Failed, "1 regression,", Fail, Fail},
+		{NotRun, Failed, "not tried in the old run\n\n  ✗ a (not run → failed)\n    Requirement of a.", Incomplete, Incomplete},
+		{Excluded, Failed, "0 regressions,", Incomplete, Incomplete},
+		{NotRun, Warned, "1 broken and not tried before", Pass, Incomplete},
 		{Passed, Warned, "1 regression,", Pass, Fail},
 		{Warned, Failed, "1 still broken", Pass, Pass},
 		{Failed, Passed, "Fixes\n  ✓ a (failed → passed)", Pass, Pass},

@@ -22,7 +22,7 @@ func (c Change) movement() string {
 	return label(c.Before) + " → " + label(c.After)
 }
 
-// WriteDiff prints the fixes, what is no longer judged, the regressions and the verdict.
+// WriteDiff prints the fixes, what is no longer judged, what is newly seen broken and the verdict.
 func (t Terminal) WriteDiff(w io.Writer, d *Diff, strict bool) error {
 	p := t.printer()
 	p.run("old", d.before)
@@ -33,10 +33,19 @@ func (t Terminal) WriteDiff(w io.Writer, d *Diff, strict bool) error {
 	p.changes("Fixes", outcome(Passed), d.Fixes)
 	p.changes("Still broken", known, d.StillBroken)
 	p.changes("No longer judged", outcome(NotRun), d.Unjudged)
-	if len(d.Regressions) > 0 {
-		p.heading("Regressions")
+	p.breaks(d, "Broken, and not tried in the old run", d.Revealed)
+	p.breaks(d, "Regressions", d.Regressions)
+	verdict := d.Verdict(strict)
+	p.banner(verdict.style(), string(verdict), fmt.Sprintf("%s, %d fixed, %d still broken, %d no longer judged, %d broken and not tried before.",
+		plural(len(d.Regressions), "regression"), len(d.Fixes), len(d.StillBroken), len(d.Unjudged), len(d.Revealed)))
+	return p.writeTo(w)
+}
+
+func (p *printer) breaks(d *Diff, title string, changes []Change) {
+	if len(changes) > 0 {
+		p.heading(title)
 	}
-	for _, c := range d.Regressions {
+	for _, c := range changes {
 		o, remark := outcome(c.After.Status), c.movement()
 		if spread := d.spread(c); len(spread) > 0 {
 			remark = "now also at " + someOf(spread, causesShown)
@@ -45,10 +54,6 @@ func (t Terminal) WriteDiff(w io.Writer, d *Diff, strict bool) error {
 		p.row(2, p.mark(o), p.paint(o.style()+";"+bold, c.id()), p.paint(dim, "("+remark+")"))
 		p.explain(d.after, c.After, 4, causesShown)
 	}
-	verdict := d.Verdict(strict)
-	p.banner(verdict.style(), string(verdict), fmt.Sprintf("%s, %d fixed, %d still broken, %d no longer judged.",
-		plural(len(d.Regressions), "regression"), len(d.Fixes), len(d.StillBroken), len(d.Unjudged)))
-	return p.writeTo(w)
 }
 
 func (p *printer) run(label string, r *Report) {

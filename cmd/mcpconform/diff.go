@@ -12,8 +12,8 @@ func diffCommand() *cobra.Command {
 		Use:   "diff OLD.json NEW.json",
 		Short: "Show regressions and fixes between two JSON reports",
 		Long: "Show regressions and fixes between two JSON reports.\n\n" +
-			"Exits 1 if a check newly fails, 3 if one that was judged can no longer run,\n" +
-			"2 if a file cannot be read, and 0 otherwise.",
+			"Exits 1 if a check newly fails, 3 if one that was judged can no longer run or one\n" +
+			"that was not tried before fails, 2 if a file cannot be read, and 0 otherwise.",
 		Args: fileArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			before, err := reports.Read(args[0])
