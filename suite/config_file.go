@@ -38,6 +38,7 @@ type configFile struct {
 	Strict        bool              `json:"strict"`
 	Only          []string          `json:"only"`
 	Skip          []string          `json:"skip"`
+	KeepContent   bool              `json:"keepContent"`
 	Token         string            `json:"token"`
 	Headers       map[string]string `json:"headers"`
 	TLS           struct {
@@ -74,13 +75,17 @@ func (c *Config) FillFrom(path string) error {
 	if err != nil {
 		return fmt.Errorf("the configuration cannot be read: %w", err)
 	}
+	// A newer file may have keys that the schema lacks, so its version comes first.
+	var header struct {
+		FormatVersion int `json:"formatVersion"`
+	}
+	if source, _ := schemas.LoadYAML(path, data, schemas.Compile([]byte("{}")), &header); header.FormatVersion > configFormatVersion && source != nil {
+		return source.Errorf("/formatVersion", "format version %d needs a newer mcpconform; this one reads version %d", header.FormatVersion, configFormatVersion)
+	}
 	var file configFile
 	source, err := schemas.LoadYAML(path, data, ConfigSchema(), &file)
 	if err != nil {
 		return err
-	}
-	if file.FormatVersion > configFormatVersion {
-		return source.Errorf("/formatVersion", "format version %d needs a newer mcpconform; this one reads version %d", file.FormatVersion, configFormatVersion)
 	}
 	r := resolver{source: source, dir: filepath.Dir(path)}
 	c.fillTarget(&file, &r)
@@ -116,7 +121,7 @@ func (c *Config) fillTarget(file *configFile, r *resolver) {
 }
 
 func (c *Config) fillProbing(file *configFile, r *resolver) {
-	c.Strict = c.Strict || file.Strict
+	c.Strict, c.KeepContent = c.Strict || file.Strict, c.KeepContent || file.KeepContent
 	c.Allow, c.Only, c.Skip = orList(c.Allow, file.Allow), orList(c.Only, file.Only), orList(c.Skip, file.Skip)
 	c.MaxItems, c.MaxTokens = cmp.Or(c.MaxItems, file.MaxItems), cmp.Or(c.MaxTokens, file.MaxTokens)
 	c.ModelsPerKind = cmp.Or(c.ModelsPerKind, file.ModelsPerKind)

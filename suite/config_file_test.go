@@ -94,3 +94,9 @@ func TestTheConfigurationSteersTheProbes(t *testing.T) {
 	g.Expect(report.Verdict).To(Equal(reports.Incomplete))
 	g.Expect(report.Checks).To(ContainElement(HaveField("Message", ContainSubstring(`"not-there", which the server does not list`))))
 }
+
+func TestANewerConfigurationAsksForAnUpgrade(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "suite.yaml")
+	NewWithT(t).Expect(os.WriteFile(path, []byte("novelty: 1\nformatVersion: 2\nallow: {now: an object}\n"), 0o600)).To(Succeed())
+	NewWithT(t).Expect(new(Config).FillFrom(path)).To(MatchError(And(ContainSubstring("suite.yaml:2"), ContainSubstring("newer mcpconform"))))
+}
