@@ -101,7 +101,7 @@ func TestABuyerSeesWhatNarrowedTheRun(t *testing.T) {
 	v.Expect(writeFile("report.json", report.WriteJSON)).To(Succeed())
 	v.Expect(v.run("verify report.json", 0)).To(And(
 		ContainSubstring("Only the first 1 of 4 models"),
-		MatchRegexp(`plan +maxItems: 1, .*image: {sizes: \[{width: 256, height: 256}], steps: 10, samples: 1}`)))
+		MatchRegexp(`plan +edition: \d+, maxItems: 1, .*image: {sizes: \[{width: 256, height: 256}], steps: 10, samples: 1}`)))
 }
 
 func TestAContextReportVerifies(t *testing.T) {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,4 +75,19 @@ func (p *Protocol) Earlier(report *reports.Report) (*Protocol, *reports.EarlierE
 		earlier.Checks = append(earlier.Checks, c)
 	}
 	return &earlier, &edition
+}
+
+// withEdition ties a stored plan to the edition that followed it. Two editions may word
+// every check alike, and a report must not pass for the other's once its suite is renamed.
+func withEdition(plan json.RawMessage, edition int) json.RawMessage {
+	if edition == 1 {
+		return plan
+	}
+	return fmt.Appendf(nil, `{"edition":%d,%s`, edition, plan[1:])
+}
+
+func editionOf(plan json.RawMessage) int {
+	stored := struct{ Edition int }{1}
+	_ = json.Unmarshal(plan, &stored) // What is no number is no edition.
+	return stored.Edition
 }

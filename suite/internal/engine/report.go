@@ -26,7 +26,7 @@ func (r *Run) Report(version string) *reports.Report {
 	if s.editions.judged != s.editions.sent {
 		report.Suite.CorrectedTo = s.editions.judged
 	}
-	report.Settings.Plan = s.Plan.stored(s.options.Secrets)
+	report.Settings.Plan = withEdition(s.Plan.stored(s.options.Secrets), s.editions.sent)
 	for _, i := range r.Protocol.ReadingOrder() {
 		report.Checks = append(report.Checks, r.Result(i))
 	}

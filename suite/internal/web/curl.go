@@ -9,8 +9,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	"github.com/mcpconform/mcpconform/suite/internal/redact"
 )
 
 // Describe implements engine.Transport.
@@ -27,6 +30,32 @@ func (c *Client) Describe(req *engine.Request, x *reports.Exchange) {
 		x.Request.Body = describeForm(req.Form)
 	}
 	x.Curl = c.curl(req, headers, query)
+}
+
+// Describer returns a client for a report's target that is good only for Describe.
+// The first request shows which secrets the user gave, and their variables stand for them.
+func Describer(report *reports.Report) *Client {
+	address, header := report.Target, http.Header{}
+	if first := report.Exchange(1); first != nil {
+		if _, query, found := strings.Cut(first.Request.URL, "?"); found {
+			address += "?" + query
+		}
+		for name, values := range first.Request.Header {
+			if slices.Contains(values, redact.Mask) && httpguts.ValidHeaderFieldName(name) {
+				header[name] = []string{redact.Mask}
+			}
+		}
+		// Only the stated line tells a token from another scheme.
+		if header["Authorization"] != nil && strings.Contains(first.Curl, "$MCPCONFORM_TOKEN") {
+			header.Set("Authorization", "Bearer "+redact.Mask)
+		}
+	}
+	target, err := NewTarget(address, header, &redact.Secrets{})
+	if err != nil {
+		// Masking a secret can spoil the address, and that is no reason to refuse the evidence.
+		target = &Target{origin: "http://target.invalid"}
+	}
+	return &Client{target: target}
 }
 
 // describeForm stands in for an upload, which may be large and private.
