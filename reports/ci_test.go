@@ -21,9 +21,11 @@ func TestCIOutputsAreRedExactlyWhenTheRunIs(t *testing.T) {
 		red    bool
 	}{
 		"passed":                     {run(must("a", Passed), must("b", NotApplicable)), false},
-		"warned":                     {run(should("a", Warned)), false},
+		"warned":                     {run(should("a", Warned), must("b", Passed)), false},
+		"nothing passed":             {run(should("a", Warned)), true},
+		"nothing judged":             {run(must("a", NotApplicable), must("b", Excluded)), true},
 		"narrowed":                   {run(must("a", Passed), must("b", Excluded)), false},
-		"blocked by a known failure": {baselined(run(must("a", Failed), blocked), "a"), false},
+		"blocked by a known failure": {baselined(run(must("a", Failed), blocked, must("c", Passed)), "a"), false},
 		"failed":                     {run(must("a", Failed)), true},
 		"not run":                    {run(must("a", Passed), must("b", NotRun)), true},
 		"stale baseline":             {baselined(run(must("a", Passed)), "a"), true},

@@ -33,20 +33,20 @@ type page struct {
 	Style  template.CSS
 	Script template.JS
 
-	Verdict                           Verdict
-	Meaning, Protocol, Target, Effort string
-	Date, Version, Digest, Settings   string
-	Counts                            []pageCount
-	Claims                            []Claim
-	Reasons                           []Fact
-	Alerts, Notices                   []pageNotice
-	Problems                          []pageCheck
-	Matrix                            []pageEndpoint
-	Streams, MoreStreams              []pageStream
-	Gallery                           gallery
-	Sections                          []pageSection
-	ExchangeCount                     int
-	Exchanges                         iter.Seq[pageExchange]
+	Verdict                                  Verdict
+	Meaning, Protocol, Target, Effort        string
+	Date, Version, Edition, Digest, Settings string
+	Counts                                   []pageCount
+	Claims                                   []Claim
+	Reasons                                  []Fact
+	Alerts, Notices                          []pageNotice
+	Problems                                 []pageCheck
+	Matrix                                   []pageEndpoint
+	Streams, MoreStreams                     []pageStream
+	Gallery                                  gallery
+	Sections                                 []pageSection
+	ExchangeCount                            int
+	Exchanges                                iter.Seq[pageExchange]
 }
 
 // pageCount is one outcome's share of the checks; Start and Width are percentages.
@@ -74,7 +74,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		Style:  template.CSS(style), Script: template.JS(script),
 
 		Verdict: r.Verdict, Meaning: r.meaning(), Protocol: r.Protocol.Title(), Target: line(r.Target), Effort: r.effort(),
-		Date: r.date(), Version: line(r.Suite.Version), Digest: line(r.Suite.Digest), Settings: line(r.Settings.flags()),
+		Date: r.date(), Version: line(r.Suite.Version), Digest: line(r.Suite.Digest), Edition: r.Suite.editionInWords(), Settings: line(r.Settings.flags()),
 		Counts: counts,
 		Claims: claims, Reasons: reasons(claims),
 

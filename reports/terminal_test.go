@@ -107,13 +107,14 @@ Probing: request 81, GET /\x1b
 	g.Expect(show(27)).To(And(Not(ContainSubstring("\n")), HaveSuffix("request 100, GE"+eraseLine)))
 }
 
-func TestAGreenVerdictSaysWhatItDidNotJudge(t *testing.T) {
-	blocked := run(must("a", Failed), must("b", NotRun))
+func TestAVerdictSaysWhatItDidNotJudge(t *testing.T) {
+	blocked := run(must("a", Failed), must("b", NotRun), must("c", Passed))
 	blocked.Checks[1].BlockedBy = "a"
 	(&Baseline{Reasons: map[string]string{"a": ""}}).Apply(blocked)
 	for words, r := range map[string]*Report{
 		"PARTIAL  Nothing new failed, but known failures kept 1 check from running.": blocked,
-		"PARTIAL  Nothing was judged: no selected check applies to this server.":     run(must("a", NotApplicable), must("b", Excluded)),
+		"INCOMPLETE  No check passed, so nothing was seen to work.":                  run(should("a", Warned)),
+		"INCOMPLETE  Nothing was judged: no selected check applies to this server.":  run(must("a", NotApplicable), must("b", Excluded)),
 	} {
 		NewWithT(t).Expect(rendered(t, Terminal{}.of(r))).To(ContainSubstring(words))
 	}

@@ -10,7 +10,7 @@ const (
 	Partial Verdict = "partial"
 	// Fail means a check failed, or the baseline is out of date.
 	Fail Verdict = "fail"
-	// Incomplete means nothing failed, but wanted checks could not run or state was left changed.
+	// Incomplete means nothing failed, but wanted checks could not run, none passed, or state was left changed.
 	Incomplete Verdict = "incomplete"
 )
 
@@ -71,7 +71,7 @@ func (r *Report) decide() Verdict {
 		known[r.Checks[i].ID] = r.Checks[i].Baselined
 	}
 	failed := len(r.StaleBaseline) > 0
-	incomplete := r.Stopped != "" || len(r.Leftovers) > 0
+	incomplete := r.Stopped != "" || len(r.Leftovers) > 0 || r.Suite.Judged() >= 2 && r.count().Passed == 0
 	narrowed := false
 	for i := range r.Checks {
 		c := &r.Checks[i]

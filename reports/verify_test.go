@@ -45,3 +45,36 @@ func TestVerify(t *testing.T) {
 		}))
 	})
 }
+
+func TestVerifyAnEarlierEdition(t *testing.T) {
+	g := NewWithT(t)
+	reading := func(correctedTo int, checks ...Check) *Report {
+		return changed(run(checks...), func(r *Report) { r.Suite = Suite{Version: "v1", CorrectedTo: correctedTo, Digest: "sha256:1"} })
+	}
+	then := func() *Report { return reading(0, must("a", Passed), must("b", Failed), in("text", must("c", Passed))) }
+	judge := func(*Report) (*Report, error) {
+		now := reading(2, must("a", Passed), should("b", Passed), in("text", must("c", NotRun)))
+		now.Earlier = &EarlierEdition{Uncorrected: then(), NotCovered: []string{"d"}}
+		return now, nil
+	}
+	stated := then()
+	(&Baseline{Reasons: map[string]string{"b": ""}}).Apply(stated)
+	v, err := Verify(stated, stated.Claims(), judge)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(v.Verdict()).To(Equal(Pass))
+	g.Expect(mapSlice(v.Corrections, Correction.String)).To(Equal([]string{
+		"b was failed, and is passed: it is a should, not a must; message of passed",
+		"c was passed, and is not run: message of not-run",
+		"the profile core was withheld, and is strict",
+		"the verdict was partial, and is incomplete: Nothing failed, but some checks could not run.",
+	}))
+	g.Expect(rendered(t, func(w io.Writer) error { return Terminal{}.WriteVerification(w, v) })).To(And(
+		ContainSubstring("Corrections since edition 1\n  • b was failed"), ContainSubstring("newer than the run\n  • d\n")))
+	g.Expect(v.Report().Notes).To(ContainElements(HavePrefix("Corrected: c was passed"), HaveSuffix("newer than the run: d")))
+
+	// What is right today is still not what the file's edition gave.
+	stated = reading(0, must("a", Passed), should("b", Passed), in("text", must("c", NotRun)))
+	v, err = Verify(stated, stated.Claims(), judge)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(v.Verdict()).To(Equal(Fail))
+}

@@ -89,14 +89,16 @@ func (r *Report) meaning() string {
 		return "The run stopped early, so it proves nothing about the rest."
 	case len(r.Leftovers) > 0:
 		return "Nothing failed, but the run left the server changed."
+	case r.Summary.Passed+r.Summary.Warned+r.Summary.Failed+r.Summary.NotRun == 0:
+		return "Nothing was judged: no selected check applies to this server."
+	case r.Verdict == Incomplete && r.Summary.Passed == 0 && (r.Summary.NotRun == 0 || r.Summary.Baselined > 0):
+		return "No check passed, so nothing was seen to work."
 	case r.Verdict == Incomplete:
 		return "Nothing failed, but some checks could not run."
 	case r.Summary.NotRun > 0:
 		return "Nothing new failed, but known failures kept " + plural(r.Summary.NotRun, "check") + " from running."
 	case r.Verdict == Partial && r.Summary.Baselined > 0:
 		return "Nothing failed that the baseline does not know."
-	case r.Summary.Passed+r.Summary.Warned == 0:
-		return "Nothing was judged: no selected check applies to this server."
 	case r.Verdict == Partial:
 		return "Nothing failed among the checks that were selected."
 	case r.Summary.Warned > 0:

@@ -16,7 +16,7 @@ async function runAction(cwd, inputs) {
     GITHUB_STEP_SUMMARY: path.join(cwd, "summary"),
     RUNNER_TEMP: cwd,
   };
-  for (const [name, value] of Object.entries({ binary, strict: "false", ...inputs })) env[`INPUT_${name.toUpperCase()}`] = value;
+  for (const [name, value] of Object.entries({ binary, ...inputs })) env[`INPUT_${name.toUpperCase()}`] = value;
   const result = await run("bash", [path.join(action, "check.sh")], { cwd, env, timeout: 600_000 });
   const lines = (await readFile(env.GITHUB_OUTPUT, "utf8")).trim().split("\n");
   return { ...result, outputs: Object.fromEntries(lines.map((line) => line.split("="))) };
@@ -28,6 +28,7 @@ test("every input reaches the script, and only through its environment", async (
   assert.doesNotMatch(definition, /run:.*(\$\{\{|\|$)/m);
   const inputs = definition.match(/^inputs:\n(.*?)^outputs:/ms)[1].match(/(?<=^  )[a-z]+(?=:)/gm);
   assert.ok(inputs.includes("url"));
+  assert.doesNotMatch(definition, /^  strict:\n.*\n    default:/m, "a default would override the configuration file");
   for (const name of inputs) {
     assert.ok(definition.includes(`INPUT_${name.toUpperCase()}: \${{ inputs.${name} }}`), name);
     assert.ok(script.includes(`INPUT_${name.toUpperCase()}`), name);

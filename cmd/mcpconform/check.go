@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/mcpconform/mcpconform/mockserver"
 	"github.com/mcpconform/mcpconform/reports"
@@ -70,6 +71,7 @@ func (o *checkOptions) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.configPath, "config", "", "YAML or JSON `FILE` with models, tool inputs and any of these settings")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "make the reads, and only show the other requests")
 	o.outputOptions.addFlags(cmd)
+	flags.BoolVar(&c.KeepContent, "keep-content", false, "keep the content of resources, prompts and tool results in reports")
 
 	flags.BoolVar(&o.mock, "mock", false, "check the built-in reference server (implies --allow all)")
 	flags.StringArrayVar(&o.faults, "fault", nil, "with --mock, give it the fault `NAME`, to see how that is reported")
@@ -117,7 +119,7 @@ func (o *checkOptions) run(cmd *cobra.Command, args []string) error {
 	if o.dryRun {
 		return showDryRun(cmd, o.config)
 	}
-	if err := o.prepare(cmd); err != nil {
+	if err := o.prepare(cmd, o.inputFiles()); err != nil {
 		return err
 	}
 	o.config.Progress = o.progress
@@ -159,15 +161,51 @@ func (o *checkOptions) configure(cmd *cobra.Command, args []string) error {
 	case len(o.faults) > 0:
 		return errors.New("--fault needs --mock")
 	}
-	if o.configPath != "" {
-		if err := c.FillFrom(o.configPath); err != nil {
-			return err
-		}
+	if err := o.fillFromFile(flags); err != nil {
+		return err
+	}
+	if flags.Changed("token") {
+		c.Token = o.credentials.token
 	}
 	if o.mock {
 		return aimAtMock(c, o.faults)
 	}
 	return nil
+}
+
+// fillFromFile lets every flag that was given win, also one that FillFrom would take for unset, such as --strict=false.
+func (o *checkOptions) fillFromFile(flags *pflag.FlagSet) error {
+	if o.configPath == "" {
+		return nil
+	}
+	given := map[pflag.Value]string{}
+	flags.Visit(func(flag *pflag.Flag) {
+		if flag.Value.String() == flag.DefValue {
+			given[flag.Value] = flag.DefValue
+		}
+	})
+	err := o.config.FillFrom(o.configPath)
+	for value, text := range given {
+		err = errors.Join(err, value.Set(text))
+	}
+	return err
+}
+
+// inputFiles is every file that the run reads, whether a flag or the configuration names it.
+func (o *checkOptions) inputFiles() fileSet {
+	c, files := &o.config, fileSet{}
+	for name, path := range map[string]string{
+		"--config": o.configPath, "--token-file": o.credentials.tokenFile,
+		"--cacert": c.CACert, "--cert": c.Cert, "--key": c.Key, "the configuration's audio": c.Audio,
+	} {
+		files.read(name, path)
+	}
+	for _, header := range o.credentials.headers {
+		if path, fromFile := strings.CutPrefix(header, "@"); fromFile {
+			files.read("--header", path)
+		}
+	}
+	return files
 }
 
 func aimAtMock(c *suite.Config, faults []string) error {

@@ -87,6 +87,7 @@ func TestCheckExitCodes(t *testing.T) {
 		mock.URL:                   {3, `add --allow all.*\n$`},
 		"":                         {2, "nothing to check"},
 		vacantAddress(t):           {2, "no server answers"},
+		"--mock --only auth":       {3, "Nothing was judged"},
 		"--mock --only nope":       {2, "matches no check"},
 		"--mock --only=":           {2, "cannot be empty"},
 		"--mock --rate -1":         {2, "cannot be negative"},

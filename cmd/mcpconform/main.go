@@ -25,7 +25,7 @@ type exitCode int
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 func main() {
-	err := run()
+	err := withoutStaleReports(os.Args[1:], run)
 	var code exitCode
 	switch {
 	case errors.As(err, &code):

@@ -6,10 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/mcpconform/mcpconform/reports"
@@ -39,18 +37,13 @@ func (o *outputOptions) addFlags(cmd *cobra.Command) {
 }
 
 // prepare refuses, before anything is sent, what would otherwise fail after the run.
-func (o *outputOptions) prepare(cmd *cobra.Command) (err error) {
+func (o *outputOptions) prepare(cmd *cobra.Command, files fileSet) (err error) {
 	o.stdout, o.stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
 	o.meter = reports.NewProgress(o.stderr, terminalWidth(o.stderr))
 	if o.quiet {
 		o.meter.End()
 	}
-	files := fileSet{}
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if slices.Contains([]string{"baseline", "config", "token-file", "cacert", "cert", "key"}, flag.Name) {
-			files.read("--"+flag.Name, flag.Value.String())
-		}
-	})
+	files.read("--baseline", o.baselinePath)
 	if o.destinations, err = parseDestinations(o.reportFlags, files); err != nil {
 		return err
 	}

@@ -33,11 +33,20 @@ func (s fileSet) write(flag, path string) (string, error) {
 		}
 		name = resolve(path)
 	}
-	if other, taken := s[name]; taken && path != os.DevNull {
-		return "", fmt.Errorf("%s and %s both name %s; give each a file of its own", other, flag, name)
+	for taken, other := range s {
+		if path != os.DevNull && (taken == name || path != standardOutput && sameFile(taken, name)) {
+			return "", fmt.Errorf("%s and %s both name %s; give each a file of its own", other, flag, name)
+		}
 	}
 	s[name] = flag
 	return path, nil
+}
+
+// sameFile also sees through a file system that ignores case.
+func sameFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second) && first.Mode().IsRegular()
 }
 
 // isOpenAs reports whether path leads to where a standard stream goes, as /dev/stderr does. That may be a log, which must not be replaced.

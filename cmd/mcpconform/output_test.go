@@ -15,7 +15,7 @@ import (
 	"github.com/mcpconform/mcpconform/reports"
 )
 
-// outputRun is what came of handing outputOptions a run whose one check has the given status.
+// outputRun is what came of handing outputOptions a run whose first check has the given status.
 type outputRun struct {
 	stdout, stderr strings.Builder
 	probed         bool
@@ -26,17 +26,17 @@ func runOutput(status reports.Status, args ...string) *outputRun {
 	var o outputOptions
 	var run outputRun
 	cmd := &cobra.Command{SilenceErrors: true, SilenceUsage: true, RunE: func(cmd *cobra.Command, _ []string) error {
-		if err := o.prepare(cmd); err != nil {
+		if err := o.prepare(cmd, fileSet{}); err != nil {
 			return err
 		}
 		run.probed = true
 		o.progress(1, "probe")
 		return o.finish(&reports.Report{FormatVersion: reports.FormatVersion, Suite: reports.Suite{Edition: reports.Edition}, Protocol: reports.Control, Checks: []reports.Check{
 			{ID: "models.list", Level: reports.Must, Status: status, Profile: "core"},
+			{ID: "server.info", Level: reports.Must, Status: reports.Passed, Profile: "core"},
 		}})
 	}}
 	o.addFlags(cmd)
-	cmd.Flags().String("token-file", "", "")
 	cmd.SetArgs(append([]string{}, args...))
 	cmd.SetOut(&run.stdout)
 	cmd.SetErr(&run.stderr)
@@ -74,7 +74,6 @@ func TestOutputRefusesBeforeTheRun(t *testing.T) {
 		"--report json=r --report html=./r":          "--report json and --report html both name",
 		"--report json=- --report junit=-":           "both name stdout",
 		"--report json=bad.yaml --baseline bad.yaml": "--baseline and --report json both name",
-		"--report json=t --token-file t":             "--token-file and --report json both name",
 		"--update-baseline":                          "needs --baseline",
 		"--baseline absent.yaml":                     "add --update-baseline",
 		"--baseline bad.yaml --update-baseline":      "bad.yaml:2",

@@ -28,7 +28,9 @@ func verifyCommand() *cobra.Command {
 		Long: "Check a certificate or a JSON report offline, by judging its evidence again.\n\n" +
 			"Exits 0 if the evidence gives what the file states, even if that is a failure:\n" +
 			"use --require to demand a claim. Exits 1 if it does not, 2 if the file cannot\n" +
-			"be read, and 3 if it was made with other checks than this build has.",
+			"be read, and 3 if this build does not know its edition of the checks.\n\n" +
+			"A file of an earlier edition is held to that edition. Corrections since are\n" +
+			"listed, and the claims shown, --require and --report go by them.",
 		Example: "  mcpconform verify certificate.json --key vendor.pub --require core,text:strict\n" +
 			"  mcpconform verify report.json --report html=report.html",
 		Args: fileArgs(1),
@@ -62,15 +64,17 @@ func (o *verifyOptions) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	unmet, err := unmetRequirements(o.required, verification.Judged.Claims())
+	unmet, err := unmetRequirements(o.required, verification.Judged)
 	if err != nil {
 		return err
 	}
 	console := consoleFor(destinations, cmd.OutOrStdout(), cmd.ErrOrStderr())
-	if err := errors.Join(
-		writeReports(destinations, verification.Report(), cmd.OutOrStdout()),
-		terminalFor(console).WriteVerification(console, verification, facts...),
-	); err != nil {
+	if verification.Verdict() == reports.Pass {
+		err = writeReports(destinations, verification.Report(), cmd.OutOrStdout())
+	} else if len(destinations) > 0 {
+		defer cmd.PrintErrln("mcpconform: no report was written, since the file does not verify")
+	}
+	if err := errors.Join(err, terminalFor(console).WriteVerification(console, verification, facts...)); err != nil {
 		return err
 	}
 	if verification.Verdict() == reports.Pass && len(unmet) > 0 {
@@ -106,7 +110,14 @@ func certificateFacts(c *certificate.Certificate, fingerprint string) []reports.
 	}
 }
 
-func unmetRequirements(required []string, claims []reports.Claim) (unmet []string, err error) {
+func unmetRequirements(required []string, report *reports.Report) (unmet []string, err error) {
+	claims := report.Claims()
+	// A profile that is newer than the report is no mistake, and is not claimed.
+	for _, check := range suite.Checks(report.Protocol) {
+		if !slices.ContainsFunc(claims, func(c reports.Claim) bool { return c.Profile == check.Profile }) {
+			claims = append(claims, reports.Claim{Profile: check.Profile, Standing: reports.Withheld})
+		}
+	}
 	var profiles []string
 	for _, claim := range claims {
 		profiles = append(profiles, claim.Profile)

@@ -18,11 +18,12 @@ func buildVersion() string {
 func versionCommands() []*cobra.Command {
 	return []*cobra.Command{{
 		Use:               "version",
-		Short:             "Print the version, and the digest of each protocol's checks",
+		Short:             "Print the version, and the edition and digest of each protocol's checks",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		Run: func(cmd *cobra.Command, _ []string) {
 			fmt.Fprintln(cmd.OutOrStdout(), "mcpconform version", buildVersion())
+			fmt.Fprintln(cmd.OutOrStdout(), "checks: edition", reports.Edition)
 			for _, protocol := range []reports.Protocol{reports.Control, reports.Context} {
 				fmt.Fprintf(cmd.OutOrStdout(), "%s: %d checks, %s\n", protocol, len(suite.Checks(protocol)), suite.Digest(protocol))
 			}

@@ -15,8 +15,7 @@ inputs:
   allow:
     description: What the run may do beyond reading (all, none, or some of inference,state,tools). Unset, the run is incomplete and fails.
   strict:
-    description: Whether a broken should fails too.
-    default: "false"
+    description: Whether a broken should fails too. Unset, the configuration file decides, and else it does not.
   baseline:
     description: A file of known failures.
   config:
