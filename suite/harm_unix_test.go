@@ -18,7 +18,7 @@ import (
 func TestASignalPutsTheStateBack(t *testing.T) {
 	t.Parallel()
 	binary := buildCommand(t)
-	for signal, change := range map[syscall.Signal]string{syscall.SIGINT: "/stable-diffusion/activate", syscall.SIGTERM: "/disable"} {
+	for signal, change := range map[syscall.Signal]string{syscall.SIGINT: "/stable-diffusion/activate", syscall.SIGTERM: "/disable", syscall.SIGQUIT: "/disable"} {
 		t.Run(signal.String(), func(t *testing.T) {
 			g := NewWithT(t)
 			server := referenceServer(t)

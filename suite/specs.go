@@ -133,7 +133,7 @@ func RunSpecs(ctx context.Context, config Config) (*reports.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return conclude(run, &config), nil
+	return conclude(run, &config)
 }
 
 func runSilently() (passed bool) {

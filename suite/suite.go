@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"github.com/mcpconform/mcpconform/reports"
+	"github.com/mcpconform/mcpconform/suite/internal/content"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc"
 	"github.com/mcpconform/mcpconform/suite/internal/media"
@@ -31,15 +32,25 @@ func Run(ctx context.Context, config Config) (*reports.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return conclude(run, &config), nil
+	return conclude(run, &config)
 }
 
-func conclude(run *engine.Run, config *Config) *reports.Report {
+func conclude(run *engine.Run, config *Config) (*reports.Report, error) {
 	report := run.Report(Version())
+	if config.Stdio != "" || config.Start != "" {
+		if err := content.MaskErrors(report, Rejudge, secretsOf(config).Output); err != nil {
+			return nil, err
+		}
+	}
+	if !config.KeepContent {
+		if err := content.Replace(report, Rejudge); err != nil {
+			return nil, err
+		}
+	}
 	if config.Baseline != nil {
 		config.Baseline.Apply(report)
 	}
-	return report
+	return report, nil
 }
 
 // DryRun makes a run's reads, which it needs to know the rest, and only lists what it would send besides.

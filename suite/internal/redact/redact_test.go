@@ -1,9 +1,11 @@
 package redact
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"math/rand/v2"
 	"net/url"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -52,4 +54,42 @@ func TestAMaskedBodyIsStillJSONOfTheSameLength(t *testing.T) {
 		g.Expect(json.Unmarshal(secrets.Bytes(body), &masked)).To(Succeed(), "%s", body)
 		g.Expect(masked).To(HaveExactElements(MatchRegexp(`^bad key \*+ given$`), MatchRegexp(`^\*+$`)))
 	}
+}
+
+func TestBase64OfAnythingWithASecretIsMaskedAndStaysBase64(t *testing.T) {
+	g, random := NewWithT(t), rand.New(rand.NewPCG(7, 8))
+	for i := range 300 {
+		secret := make([]byte, 6+random.IntN(90))
+		for k := range secret {
+			secret[k] = "abcXYZ019~?>"[random.IntN(12)]
+		}
+		secrets := &Secrets{}
+		secrets.Add("X-Token", string(secret))
+		alphabet, before := []*base64.Encoding{base64.StdEncoding, base64.URLEncoding}[i%2], strings.Repeat(" ", random.IntN(9))
+		encoded := alphabet.EncodeToString([]byte(before + string(secret) + " after"))
+		encoded = encoded[:16] + "\r\n" + encoded[16:]
+
+		decoded, err := alphabet.DecodeString(secrets.Text(encoded))
+		g.Expect(err).NotTo(HaveOccurred())
+		for k := range len(secret) - 2 {
+			g.Expect(string(decoded)).NotTo(ContainSubstring(string(secret[k : k+3])))
+		}
+	}
+}
+
+func TestOutputLabelsWhatACommandWasGiven(t *testing.T) {
+	secrets := &Secrets{}
+	secrets.AddCommand("node", []string{"node", "s.js", "--db-pass=a:b c", `{"k":"hunter"}`, "Authorization: Bearer opensesame"},
+		[]string{"HOME=/home/ada", "CI=true", "USER=root", "PEM=first-line-of-it\nsecond-line-of-it", "DB=pg://u:p%40ss@h", "PATH=/usr/local/bin:/bin"})
+	for text, want := range map[string]string{
+		"node: cannot find /home/ada/s.js":      "node: cannot find $HOME/[argument]",
+		"bad option --db-pass: a:b c":           "bad option --db-pass: [argument]",
+		"{ k: 'hunter' }, opensesame":           "{ k: '[argument]' }, [argument]",
+		"second-line-of-it, first-line-of... ":  "$PEM, $PEM... ",
+		"p@ss is wrong for root":                "$DB is wrong for $USER",
+		"true: no chroot in /usr/local/bundles": "true: no chroot in /usr/local/bundles",
+	} {
+		NewWithT(t).Expect(secrets.Output(text)).To(Equal(want))
+	}
+	NewWithT(t).Expect(secrets.Text("root /home/ada")).To(Equal("root /home/ada"), "evidence stays")
 }
