@@ -3,13 +3,19 @@
 package suite_test
 
 import (
+	"bytes"
+	"crypto/ed25519"
+	"crypto/x509"
 	"encoding/base64"
+	"encoding/json"
+	"encoding/pem"
 	"fmt"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -62,8 +68,17 @@ func TestWhatACommandIsGivenReachesNoOutput(t *testing.T) {
 			if stored, err := os.ReadFile(filepath.Join(dir, "r.json")); err == nil && !strings.Contains(output, "mcpconform: ") {
 				g.Expect(string(stored)).To(MatchRegexp(`"target": ?"sh"`))
 				g.Expect(run("verify", "r.json")).Error().NotTo(HaveOccurred())
-				output, _ = run("certify", "r.json", "--out=r.certificate")
-				all += output
+			}
+			if name == "a healthy server" {
+				_, key, _ := ed25519.GenerateKey(nil)
+				encoded, _ := x509.MarshalPKCS8PrivateKey(key)
+				g.Expect(os.WriteFile(filepath.Join(dir, "key"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encoded}), 0o600)).To(Succeed())
+				g.Expect(run("certify", "r.json", "--key=key", "--vendor=v", "--product=p", "--version=1", "--out=r.certificate")).Error().NotTo(HaveOccurred())
+				var envelope struct{ Payload []byte }
+				signed, _ := os.ReadFile(filepath.Join(dir, "r.certificate"))
+				g.Expect(json.Unmarshal(signed, &envelope)).To(Succeed())
+				g.Expect(bytes.Count(envelope.Payload, []byte("MCPCONFORM_STDIO"))).NotTo(BeZero())
+				all += string(envelope.Payload)
 			}
 			files, _ := filepath.Glob(filepath.Join(dir, "r.*"))
 			for _, file := range files {
@@ -72,8 +87,7 @@ func TestWhatACommandIsGivenReachesNoOutput(t *testing.T) {
 				all += string(data)
 			}
 			g.Expect(strings.Count(all, c.shown)).NotTo(BeZero(), output)
-			_, leak, _ := strings.Cut(all, "HUSH")
-			g.Expect(leak[:min(len(leak), 200)]).To(BeEmpty())
+			g.Expect(regexp.MustCompile(`HUSH.{0,200}`).FindString(all)).To(BeEmpty())
 		})
 	}
 }

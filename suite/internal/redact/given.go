@@ -83,9 +83,9 @@ func (s *Secrets) addGiven(value, label string, leastPart int) {
 // Output is Text for what a command says in its own words: its log and its errors. It also puts
 // a label such as $DATABASE_URL in place of each value that the command was given.
 func (s *Secrets) Output(text string) string {
-	text = s.Text(text)
+	masked := s.Text(text)
 	if s == nil || s.given == nil {
-		return text
+		return masked
 	}
 	var shown strings.Builder
 	for at := 0; at < len(text); {
@@ -93,7 +93,7 @@ func (s *Secrets) Output(text string) string {
 			shown.WriteString(label)
 			at += length
 		} else {
-			shown.WriteByte(text[at])
+			shown.WriteByte(masked[at])
 			at++
 		}
 	}
