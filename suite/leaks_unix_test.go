@@ -58,7 +58,7 @@ func TestWhatACommandIsGivenReachesNoOutput(t *testing.T) {
 				output, err := command.CombinedOutput()
 				return string(output), err
 			}
-			check := []string{"check", c.flag, "A='HUSH 10' sh server" + arguments, "--allow=none"}
+			check := []string{"check", c.flag, "A='HUSHa b' sh server" + arguments, "--allow=none"}
 			if c.flag == "--start" {
 				check = append(check, unusedAddress(t))
 			}
