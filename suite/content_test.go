@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	. "github.com/onsi/gomega"
 
@@ -135,5 +138,29 @@ func TestRESTContentStaysOutOfReports(t *testing.T) {
 		whole, replaced := withAndWithoutContent(t, config)
 		g.Expect(strings.Count(whole, "PRIVATE")).NotTo(BeZero(), answer)
 		g.Expect(strings.Count(replaced, "PRIVATE")+strings.Count(replaced, "7654321")).To(BeZero(), answer)
+	}
+}
+
+func TestNoFaultIsJudgedOtherwiseWithoutContent(t *testing.T) {
+	for _, fault := range slices.Concat(restFaults(), rpcFaults()) {
+		// The matrices judge every report again. These are the faults that bear on content.
+		if fault.Theme == rpcStdioTheme || !regexp.MustCompile(`tools|resources|prompts|json|utf|messages`).MatchString(fmt.Sprint(fault.Trips)) {
+			continue
+		}
+		t.Run(fault.Name, func(t *testing.T) {
+			t.Parallel()
+			synctest.Test(t, func(t *testing.T) {
+				statuses := func(keep bool) map[string]reports.Status {
+					config := inMemory(t, rpcMock(t, fault.Name, ""))
+					config.Protocol, config.Allow, config.KeepContent = reports.Protocol(fault.Protocol), []string{"tools"}, keep
+					if config.Protocol == reports.Context {
+						config.URL += "/mcp"
+						config.Tools = map[string]map[string]any{"calculator": {"expression": "6 * 7"}}
+					}
+					return statusesOf(runSuite(t, config))
+				}
+				NewWithT(t).Expect(statuses(false)).To(Equal(statuses(true)))
+			})
+		})
 	}
 }
