@@ -60,8 +60,8 @@ func rpcMessageFaults() []Fault {
 				rpcAskAgain(result)
 				result["inputRequests"] = object{"roots": object{"method": "roots/list"}}
 			})),
-		rpcLegal("asks-again", "A stateless `resources/read` is `input_required` until it is sent again with its `requestState`.",
-			allOf(rpcTo("resources/read"), rpcStateless, func(c *Call) bool { return c.rpcParams()["requestState"] == nil }),
+		rpcLegal("asks-again", "A stateless read, prompt or tool call is `input_required` until it is sent again with its `requestState`.",
+			allOf(rpcTo("resources/read", "prompts/get", "tools/call"), rpcStateless, func(c *Call) bool { return c.rpcParams()["requestState"] == nil }),
 			rpcEditResult(rpcAskAgain)),
 		rpcFault(BreaksMust, "reserved-error-code", "messages.error-codes", "An unknown tool gets -32050, which is reserved for the specification.",
 			allOf(rpcTo("tools/call"), rpcStateless), rpcOnError(rpcRecode(-32050), wire.InvalidParams)),

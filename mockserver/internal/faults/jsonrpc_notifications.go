@@ -30,7 +30,7 @@ func rpcNotificationFaults() []Fault {
 			handshakeList, notify("notifications/message", object{"level": "warn", "data": "listing"})),
 		rpcFault(BreaksMust, "unasked-log", "logging.messages", "A stateless request without `logLevel` gets a log message.",
 			allOf(list, rpcStateless), notify("notifications/message", object{"level": "info", "data": "listing"})),
-		rpcFault(BreaksMust, "no-set-level", "logging.set-level", "`logging` is declared, but `logging/setLevel` is an unknown method.",
+		rpcFault(BreaksShould, "no-set-level", "logging.set-level", "`logging` is declared, but `logging/setLevel` is an unknown method.",
 			setLevel, rpcOnSuccess(rpcNoSuchMethod())),
 		rpcFault(BreaksShould, "any-log-level", "logging.invalid-level", "`logging/setLevel` takes a level that does not exist.",
 			setLevel, rpcOnError(rpcSucceed(`{}`), wire.InvalidParams)),

@@ -27,6 +27,13 @@ func rpcPaginationFaults() []Fault {
 			})),
 		rpcFault(BreaksMust, "own-cursor-refused", "pagination.ends", "The list of tools ends with a cursor that the server then refuses.", tools,
 			rpcEditResult(func(result object) { result["nextCursor"] = "expired" })),
+		rpcLegal("cursor-lapses", "The first cursor that comes back for the list of tools has lapsed.", tools, func(w http.ResponseWriter, c *Call) {
+			if cursor, _ := c.rpcParams()["cursor"].(string); strings.HasPrefix(cursor, rpcCursorPrefix) && c.Memory.Count("rpc-cursor-lapses") == 1 {
+				rpcRefuse(wire.InvalidParams, "The cursor has lapsed")(w, c)
+				return
+			}
+			rpcPages(nil)(w, c)
+		}),
 		rpcFault(BreaksShould, "cursor-ignored", "pagination.invalid-cursor", "A cursor that the server never gave gets the first page.", lists,
 			rpcOnError(func(c *Call, a *rpcAnswer) {
 				c.rpcEditParams(func(params object) { delete(params, "cursor") })

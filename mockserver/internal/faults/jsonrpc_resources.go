@@ -36,7 +36,7 @@ func rpcResourceFaults() []Fault {
 			allOf(read, rpcHandshake), notFound(rpcRecode(wire.InternalError))),
 		rpcLegal("missing-resource-invalid-params", "After a handshake, an unknown resource gets the stateless revision's -32602.",
 			read, notFound(rpcRecode(wire.InvalidParams))),
-		rpcFault(BreaksMust, "no-subscribe", "resources.subscribe", "`subscribe` is declared, but `resources/subscribe` is an unknown method.",
+		rpcFault(BreaksShould, "no-subscribe", "resources.subscribe", "`subscribe` is declared, but `resources/subscribe` is an unknown method.",
 			rpcTo("resources/subscribe", "resources/unsubscribe"), rpcNoSuchMethod()),
 	}
 }
@@ -62,7 +62,7 @@ func rpcPromptFaults() []Fault {
 			get, rpcOnErrorSaying("no prompt", rpcRecode(wire.InternalError))),
 		rpcFault(BreaksShould, "missing-argument-ignored", "prompts.missing-argument", "A prompt is served without a required argument.",
 			get, rpcOnErrorSaying("argument", rpcSucceed(`{"messages":[{"role":"user","content":{"type":"text","text":"Tell me about undefined."}}]}`))),
-		rpcFault(BreaksMust, "no-completion", "completion.result", "`completions` is declared, but `completion/complete` is an unknown method.",
+		rpcFault(BreaksShould, "no-completion", "completion.served", "`completions` is declared, but `completion/complete` is an unknown method.",
 			complete, rpcNoSuchMethod()),
 		rpcFault(BreaksMust, "too-many-completions", "completion.result", "A completion has 101 values.",
 			complete, rpcEditResult(func(result object) { result["completion"] = object{"values": make([]string, 101)} })),

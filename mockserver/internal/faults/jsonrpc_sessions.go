@@ -23,6 +23,13 @@ func rpcSessionFaults() []Fault {
 			allOf(rpcCalls, rpcHandshake, sessionless), rpcSwapStatus(http.StatusBadRequest, http.StatusInternalServerError)),
 		rpcFault(BreaksMust, "ended-session-400", "session.ended", "A request in an ended session gets 400, not 404.",
 			allOf(rpcCalls, rpcInSession), rpcSwapStatus(http.StatusNotFound, http.StatusBadRequest)),
+		rpcFault(BreaksMust, "one-client-only", "lifecycle.next-client", "Every `initialize` after the first that succeeds is refused.",
+			initialize, rpcEdit(func(c *Call, a *rpcAnswer) {
+				if a.response["result"] != nil && c.Memory.Count("rpc-one-client-only") > 1 {
+					a.Header.Del(wire.SessionHeader)
+					a.fail(http.StatusBadRequest, wire.InvalidRequest, "Server already initialized")
+				}
+			})),
 		rpcFault(BreaksMust, "delete-ignored", "session.ended", "DELETE succeeds, and the session lives on.",
 			method(http.MethodDelete), rpcPlain(http.StatusOK, "")),
 	}

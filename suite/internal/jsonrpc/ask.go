@@ -38,6 +38,8 @@ type ask struct {
 	// patience is how long to wait where silence is an answer.
 	patience time.Duration
 	cleanup  bool
+	// requestState is what an input_required result asked to have back.
+	requestState *string
 	// tool is the definition of the tool that is called.
 	tool object
 }
@@ -85,6 +87,9 @@ func (c *conversation) compose(a ask) []byte {
 	maps.Copy(meta, a.meta)
 	maps.DeleteFunc(meta, func(_ string, value any) bool { return value == nil })
 	maps.Copy(request.Params, a.params)
+	if a.requestState != nil {
+		request.Params["requestState"] = *a.requestState
+	}
 	if len(meta) > 0 {
 		request.Params["_meta"] = meta
 	}

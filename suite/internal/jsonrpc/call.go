@@ -17,9 +17,14 @@ type call struct {
 	sent message
 	// resumed is set when the answer went on in a later call.
 	resumed bool
+	// retried is set when the answer asked for the request to be made again, and it was.
+	retried bool
 	// void is set when the answer cannot be judged, through no fault of the server.
 	void bool
 }
+
+// last reports whether the call holds the answer to its request.
+func (c *call) last() bool { return !c.resumed && !c.retried }
 
 func (c *call) responses() []message {
 	return slices.DeleteFunc(slices.Clone(c.messages()), func(m message) bool { return !m.isResponse() })

@@ -41,12 +41,22 @@ func (c *conversation) probeCompletion(prompts, templates *listing) {
 }
 
 func completionChecks() []engine.Check {
+	source := cite(wire.Stateless, "server/utilities/completion")
+	const nothingToComplete = "the server does not declare completions, or has no argument that it completes"
 	return []engine.Check{{
+		ID: "context.completion.served", Level: should, Endpoint: methodComplete,
+		Requirement: "A server that declares completions has completion/complete.",
+		Reason:      "The capability tells a client that it may ask, though no MUST says so.",
+		Source:      source, Probes: probes(probeCompletion), Absent: nothingToComplete,
+		Judge: judgeOptional(stepComplete),
+	}, {
 		ID: "context.completion.result", Level: must, Endpoint: methodComplete,
-		Requirement: "A server that declares completions serves completion/complete, with at most 100 strings.",
-		Reason:      "The capability is a promise to serve the method, and the list must not exceed 100 items.",
-		Source:      cite(wire.Stateless, "server/utilities/completion"), Probes: probes(probeCompletion),
-		Absent: "the server does not declare completions, or has no argument that it completes",
-		Judge:  onStep(stepComplete, judgeFinalResult("completeResult")),
+		Requirement: "The result of completion/complete has at most 100 strings.",
+		Reason:      "Clients reject a result of another shape, and the list must not exceed 100 items.",
+		Source:      source, Probes: probes(probeCompletion), Absent: nothingToComplete,
+		Judge: func(j *engine.Judge) {
+			onStep(stepComplete, judgeFinalResult("completeResult"))(j)
+			expectSuccess(j, func(c *call) bool { return !c.methodMissing() }, stepComplete)
+		},
 	}}
 }

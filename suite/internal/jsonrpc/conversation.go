@@ -50,10 +50,13 @@ func (c *conversation) enables(capability, feature string) bool {
 // send makes a request and returns the call that holds its response.
 func (c *conversation) send(a ask) *call {
 	sent := c.exchange(a)
-	if !c.run.stdio() && !c.stateless() {
-		return c.resume(sent)
+	switch {
+	case c.stateless():
+		return c.retry(sent)
+	case c.run.stdio():
+		return sent
 	}
-	return sent
+	return c.resume(sent)
 }
 
 func (c *conversation) exchange(a ask) *call {
@@ -70,7 +73,8 @@ func (c *conversation) exchange(a ask) *call {
 		request.Extra = pipeUse{conversation: c.name, closes: a.cleanup, replies: !c.stateless()}
 	} else {
 		request.Method, request.Header = cmp.Or(a.verb, http.MethodPost), c.header(a)
-		request.Repeatable = a.repeatable()
+		// A session can be ended only once its id has arrived.
+		request.Repeatable, request.Lasting = a.repeatable(), a.method == methodInitialize
 		watch := &streamWatch{conv: c, ask: a}
 		request.Enough = watch.enough
 		defer watch.finish(made)

@@ -85,6 +85,7 @@ func (r *run) driveHandshakes() {
 			c.close()
 		}
 	}
+	r.probeNextClient()
 }
 
 func (r *run) driveStateless() {
@@ -113,11 +114,11 @@ func (c *conversation) explore() {
 	)
 	c.run.together(
 		func() { c.probeToolOrder(tools) },
-		func() { c.probeHeaders(resources, prompts) },
 		func() { c.probeReads(resources, templates) },
 		func() { c.probePrompts(prompts) },
 		func() { c.probeCompletion(prompts, templates) },
 	)
+	c.probeHeaders(resources, prompts)
 	// What has an effect comes last, so that it cannot change the lists under the probes above.
 	if c.newest {
 		c.probeLogLevel()

@@ -3,6 +3,9 @@ package jsonrpc
 import (
 	"cmp"
 	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
 	"time"
 
 	"github.com/onsi/gomega"
@@ -61,14 +64,10 @@ func httpChecks() []engine.Check {
 	return []engine.Check{{
 		ID: "context.http.origin", Level: must,
 		Requirement: "A request from a foreign Origin gets 403, or before 2025-11-25 any 4xx.",
-		Reason:      "The server MUST validate Origin, or any web page can reach it through DNS rebinding.",
-		Source:      cite(wire.Stateless, statelessPage+"#security-&-endpoint"), Probes: transport, Absent: notHTTP,
-		Judge: onStep(stepOrigin, func(t trial) {
-			if t.conv.since(wire.Dialects) || t.Status()/100 != 4 {
-				t.expectStatus(http.StatusForbidden)
-			}
-			t.judged()
-		}),
+		Reason: "The server MUST validate Origin, or any web page can reach it through DNS rebinding. " +
+			"For a public HTTPS target it is a should, since its policy may allow every origin.",
+		Source: cite(wire.Stateless, statelessPage+"#security-&-endpoint"), Probes: transport, Also: probes(probeMessages), Absent: notHTTP,
+		Judge: judgeOrigin,
 	}, {
 		ID: "context.http.notification-accepted", Level: must, After: []string{"context.messages.notification"},
 		Requirement: "A notification gets 202 with no body, or, if the server cannot accept it, an error status.",
@@ -90,9 +89,9 @@ func httpChecks() []engine.Check {
 		ID: "context.http.version-header", Level: must,
 		Requirement: "After the handshake, a request with an unsupported MCP-Protocol-Version gets 400.",
 		Reason:      "From 2025-06-18 the server MUST refuse it.",
-		Source:      cite(wire.Dialects, handshakePage+"#protocol-version-header"), Probes: transport,
+		Source:      cite(wire.Dialects, handshakePage+"#protocol-version-header"), Probes: transport, Also: probes(probeMessages),
 		Absent: "the server offers neither 2025-06-18 nor 2025-11-25 over HTTP",
-		Judge:  onStep(stepVersionHeader, func(t trial) { t.expectStatus(http.StatusBadRequest) }),
+		Judge:  onRefusal(stepVersionHeader, func(t trial) { t.expectStatus(http.StatusBadRequest) }),
 	}, {
 		ID: "context.http.event-ids", Level: must,
 		Requirement: "No two events of a session have the same id.",
@@ -122,6 +121,30 @@ func httpChecks() []engine.Check {
 			})(j)
 		},
 	}}
+}
+
+func judgeOrigin(j *engine.Judge) {
+	if j.Corrected(2) && isPublicHTTPS(seen(j).Target()) {
+		j.SetLevel(should)
+	}
+	onRefusal(stepOrigin, func(t trial) {
+		if t.judged(); t.conv.since(wire.Dialects) || t.Status()/100 != 4 {
+			t.expectStatus(http.StatusForbidden)
+		}
+	})(j)
+}
+
+// isPublicHTTPS goes by the URL alone, so that a replay agrees.
+func isPublicHTTPS(target string) bool {
+	address, err := url.Parse(target)
+	if err != nil || address.Scheme != "https" {
+		return false
+	}
+	host := strings.TrimSuffix(strings.ToLower(address.Hostname()), ".")
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.IsGlobalUnicast() && !ip.IsPrivate()
+	}
+	return strings.Contains(host, ".") && !strings.HasSuffix(host, ".localhost")
 }
 
 func judgeAccepted(t trial) {
@@ -157,7 +180,7 @@ func judgeEventIDs(j *engine.Judge) {
 		if t.conv.stateless() || t.MediaType() != eventStream {
 			return
 		}
-		for id := range eventIDs(t.Body()) {
+		for id := range eventIDs(t.committed(j.Corrected(2))) {
 			// A resumed stream may prime the client with the id that it came back with.
 			if t.judged(); used[key{t.conv, id}] && id != t.Request.Header.Get("Last-Event-Id") {
 				t.fault("event id", "one that the session has not used", engine.Show(id))

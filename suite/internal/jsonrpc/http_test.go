@@ -49,7 +49,7 @@ func TestWhichToolsAreCalled(t *testing.T) {
 		verdict reports.Verdict
 	}{
 		"without --allow":   {nil, engine.Inputs{"shout": {}}, nil, reports.Incomplete},
-		"with none named":   {[]string{"all"}, nil, []any{"mcpconform-no-such-tool"}, reports.Partial},
+		"with none named":   {[]string{"all"}, nil, []any{"mcpconform-no-such-tool"}, reports.Incomplete},
 		"with one named":    {[]string{"all"}, engine.Inputs{"shout": {}}, []any{"mcpconform-no-such-tool", "shout"}, reports.Pass},
 		"with one mistyped": {[]string{"all"}, engine.Inputs{"shuot": {}}, []any{"mcpconform-no-such-tool"}, reports.Incomplete},
 	} {
@@ -144,6 +144,9 @@ func TestAServerWithRoomForOneSessionPasses(t *testing.T) {
 	server := newPlainServer()
 	var opened atomic.Bool
 	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodDelete {
+			opened.Store(false)
+		}
 		if r.Header.Get("Mcp-Session-Id")+r.Header.Get("Mcp-Protocol-Version") == "" && opened.Swap(true) {
 			w.WriteHeader(http.StatusBadRequest)
 			_, _ = io.WriteString(w, `{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"already initialized"}}`)

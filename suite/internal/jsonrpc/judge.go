@@ -23,14 +23,14 @@ func seen(j *engine.Judge) *run { return j.Seen.(*run) }
 
 // onStep judges the calls of one step. A call counts as judged once the body asserts something of it.
 func onStep(step string, body func(trial)) func(*engine.Judge) {
-	return onStepWhere(step, func(*call) bool { return true }, body)
+	return onStepWhere(step, anyCall, body)
 }
 
 // onStepWhere is onStep for a check that concerns only some of the calls, and is not held up by the others.
 func onStepWhere(step string, concerns func(*call) bool, body func(trial)) func(*engine.Judge) {
 	return func(j *engine.Judge) {
 		for _, c := range seen(j).calls {
-			if c.ask.step == step && concerns(c) && !c.resumed && !c.void && j.Usable(c.Exchange) {
+			if c.ask.step == step && concerns(c) && c.last() && !c.void && j.Usable(c.Exchange) {
 				body(trial{c, j})
 			}
 		}
@@ -108,6 +108,8 @@ func (t trial) expectError(codes ...int) bool {
 	t.fault("response", expected, t.outcome())
 	return false
 }
+
+func expectInvalidParams(t trial) { t.expectError(codeInvalidParams) }
 
 // expectStatus demands an HTTP status. Over stdio there is none to demand.
 func (t trial) expectStatus(status int) bool {

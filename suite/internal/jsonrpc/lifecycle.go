@@ -3,7 +3,9 @@ package jsonrpc
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"sync"
+	"time"
 
 	"github.com/onsi/gomega"
 
@@ -19,6 +21,10 @@ const (
 	stepInitialize  = "initialize"
 	stepInitialized = "initialized"
 	stepPing        = "ping"
+	stepNextClient  = "next client"
+
+	// releasePause is how long a server with room for one session gets to let go of the last.
+	releasePause = time.Second
 
 	unknownRevision revision = "1999-01-01"
 )
@@ -77,6 +83,42 @@ func (c *conversation) initialize(a ask) {
 	if isHandshake(c.agreed()) {
 		c.revision = c.agreed()
 	}
+}
+
+// probeNextClient repeats the initialize that worked, once its session has ended, unless another has worked since.
+func (r *run) probeNextClient() {
+	for attempt := 1; attempt <= 2 && r.Sends(2) && r.Wants(probeNextClient) && !slices.ContainsFunc(r.laterHandshakes(), (*call).succeeded); attempt++ {
+		if attempt > 1 {
+			r.Pause(releasePause)
+		}
+		c := &conversation{run: r, name: "next client " + strconv.Itoa(attempt), revision: r.handshake.opening.asked()}
+		c.initialize(ask{probe: probeNextClient, step: stepNextClient})
+		c.close()
+		if !c.opening.Whole() {
+			return
+		}
+	}
+}
+
+// laterHandshakes are the answers to initialize after the first one that worked.
+func (r *run) laterHandshakes() []*call {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(r.calls), func(c *call) bool {
+		return c.ask.step != stepInitialize && c.ask.step != stepNextClient || !c.last() || c.ID <= r.handshake.opening.ID
+	})
+}
+
+func judgeNextClient(j *engine.Judge) {
+	if seen(j).handshake == nil {
+		return
+	}
+	later := seen(j).laterHandshakes()
+	if i := slices.IndexFunc(later, (*call).succeeded); i >= 0 {
+		j.On(later[i].Exchange)
+		return
+	}
+	onStep(stepNextClient, func(t trial) { t.fault("response", "a result, as the same request got before", t.outcome()) })(j)
 }
 
 // agreed is the revision that the server answered initialize with.
@@ -147,6 +189,12 @@ func lifecycleChecks() []engine.Check {
 			}
 		}),
 	}, {
+		ID: "context.lifecycle.next-client", Level: must, Endpoint: methodInitialize,
+		Requirement: "After one client's session has ended, the server completes initialize with another.",
+		Reason:      "It MUST answer a version that it supports with that version and its capabilities. One that does so only once serves nobody else until it is restarted.",
+		Source:      negotiation, Probes: probes(probeNextClient), Absent: notHandshake,
+		Judge: judgeNextClient,
+	}, {
 		ID: "context.lifecycle.ping", Level: must, Endpoint: methodPing,
 		Requirement: "ping gets an empty result.",
 		Reason:      "The receiver MUST respond with an empty response. The stateless revision has no ping.",
@@ -212,7 +260,7 @@ func judgeVersionEcho(j *engine.Judge) {
 		if !slices.Contains(named, t.asked()) || !slices.Contains(r.handshakes(), t.asked()) {
 			return
 		}
-		// A server with room for one session turns the later ones away for another reason.
+		// A server with room for one session turns the later ones away for another reason, which context.lifecycle.next-client judges.
 		if agreed != "" {
 			t.expect("/result/protocolVersion", string(agreed)).To(gomega.BeEquivalentTo(t.asked()), engine.Show(string(t.asked())))
 		} else if t.result() == nil && (r.handshake == nil || t.response().code() == codeInvalidParams) {

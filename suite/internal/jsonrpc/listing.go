@@ -60,7 +60,12 @@ func (c *conversation) list(kind listKind) *listing {
 	if !c.declares(kind.capability) || !c.newest && c.run.tooLargeToRepeat(kind) {
 		return l
 	}
-	l.fetch()
+	l.fetch("")
+	if l.refused() != nil && c.run.Sends(2) {
+		// A cursor may lapse, and a client then starts again.
+		l.pages, l.names = nil, nil
+		l.fetch(" again")
+	}
 	c.run.mu.Lock()
 	c.run.listings = append(c.run.listings, l)
 	c.run.mu.Unlock()
@@ -85,13 +90,13 @@ func (r *run) tooLargeToRepeat(kind listKind) bool {
 	return large
 }
 
-func (l *listing) fetch() {
+func (l *listing) fetch(pass string) {
 	type position struct{ cursor, firstName string }
 	visited, size := map[position]bool{}, 0
 	var params object
 	for {
 		page := l.conv.send(ask{
-			probe: l.kind.probe, step: stepList, subject: fmt.Sprintf("page %d", len(l.pages)+1), method: l.kind.method, params: params,
+			probe: l.kind.probe, step: stepList, subject: fmt.Sprintf("page %d%s", len(l.pages)+1, pass), method: l.kind.method, params: params,
 		})
 		names := l.kind.namesIn(page)
 		cursor, more := page.result()["nextCursor"].(string)
@@ -119,6 +124,14 @@ func (l *listing) fetch() {
 	}
 }
 
+// refused is the answer that turned down one of the server's own cursors, or nil.
+func (l *listing) refused() *call {
+	if last := l.pages[len(l.pages)-1]; len(l.pages) > 1 && !last.void && last.response().failed() {
+		return last
+	}
+	return nil
+}
+
 func (k listKind) namesIn(page *call) []string {
 	var names []string
 	for _, item := range page.response().entries(k.member) {
@@ -136,9 +149,17 @@ func (l *listing) served() bool {
 	return len(l.pages) > 0 && listAt(l.pages[0].result(), l.kind.member) != nil
 }
 
+// empty reports whether the list was read to its end, and has no item.
+func (l *listing) empty() bool {
+	return !l.cut && l.looped == nil && !slices.ContainsFunc(l.pages, func(page *call) bool {
+		items := listAt(page.result(), l.kind.member)
+		return items == nil || len(items) > 0
+	})
+}
+
 // unimplemented reports whether a server with resources has no templates method, which no rule demands.
 func (l *listing) unimplemented() bool {
-	return l.kind == templateList() && l.pages[0].response().code() == codeMethodNotFound
+	return l.kind == templateList() && l.pages[0].methodMissing()
 }
 
 // item is one entry of a listing.
@@ -202,7 +223,20 @@ func (r *run) listingsOf(kind listKind) []*listing {
 // judgeListing demands that a declared list is served, and that each page has its shape.
 func judgeListing(kind listKind) func(*engine.Judge) {
 	return func(j *engine.Judge) {
-		for _, l := range seen(j).listingsOf(kind) {
+		listings := seen(j).listingsOf(kind)
+		// Only the stateless revision says that a list MUST be served, and not of templates.
+		owed := !j.Corrected(2) || kind != templateList() && slices.ContainsFunc(listings, func(l *listing) bool {
+			return l.conv.stateless() && (l.pages[0].response().failed() || l.refused() != nil || l.looped != nil)
+		})
+		for _, l := range listings {
+			switch first := l.pages[0]; {
+			case owed || l.unimplemented():
+			case first.response().failed() && first.usable():
+				j.Cannot(kind.method + " was not seen to work: it got " + first.outcome())
+				continue
+			case l.refused() != nil || l.looped != nil:
+				j.Cannot(kind.method + " could not be followed to its end")
+			}
 			for i, page := range l.pages {
 				// A refused cursor is the finding of context.pagination.ends.
 				if !l.unimplemented() && !page.void && j.Usable(page.Exchange) && (i == 0 || !page.response().failed()) {

@@ -23,20 +23,41 @@ func (c *conversation) probeLogLevel() {
 	}
 }
 
+func judgeInvalidLevel(j *engine.Judge) {
+	onStep(stepInvalidLevel, func(t trial) {
+		for _, valid := range t.twins() {
+			switch response := valid.response(); {
+			case valid.methodMissing() && j.Corrected(2):
+				j.Absent("the server has no " + methodSetLevel)
+				return
+			case !j.Corrected(2) && !valid.void && valid.usable() && response.failed() && response.code() != codeMissingCapability:
+				j.BlockedBy(valid.Exchange)
+				return
+			}
+		}
+		besideSuccess(expectInvalidParams)(t)
+	})(j)
+}
+
 func loggingChecks() []engine.Check {
 	const page, noLevel = "server/utilities/logging", "the server does not declare logging in a session"
 	return []engine.Check{{
-		ID: "context.logging.set-level", Level: must, Endpoint: methodSetLevel,
+		ID: "context.logging.set-level", Level: should, Endpoint: methodSetLevel,
 		Requirement: "A server that declares logging in a handshake accepts logging/setLevel.",
-		Reason:      "The capability tells a client that it may set the level.",
+		Reason:      "The capability tells a client that it may set the level, though no MUST says so.",
 		Source:      cite(wire.Dialects, page+"#setting-log-level"), Probes: probes(probeLogLevel), Absent: noLevel,
-		Judge: onStep(stepSetLevel, expectNoError),
+		Judge: func(j *engine.Judge) {
+			judgeOptional(stepSetLevel)(j)
+			if !j.Corrected(2) && len(j.Findings()) == 0 {
+				onStep(stepSetLevel, expectNoError)(j)
+			}
+		},
 	}, {
-		ID: "context.logging.invalid-level", Level: should, Endpoint: methodSetLevel, After: []string{"context.logging.set-level"},
+		ID: "context.logging.invalid-level", Level: should, Endpoint: methodSetLevel,
 		Requirement: "A log level that does not exist gets the error -32602.",
 		Reason:      "The server SHOULD return this code.",
 		Source:      cite(wire.Dialects, page+"#error-handling"), Probes: probes(probeLogLevel), Absent: noLevel,
-		Judge: onStep(stepInvalidLevel, func(t trial) { t.expectError(codeInvalidParams) }),
+		Judge: judgeInvalidLevel,
 	}, {
 		ID: "context.logging.messages", Level: must,
 		Requirement: "Log messages have a level and data, and come only from a server that declares logging and, if stateless, was asked for them.",

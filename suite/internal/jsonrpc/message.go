@@ -79,7 +79,7 @@ func idKey(id any) string {
 			return strconv.FormatFloat(number, 'f', -1, 64)
 		}
 	}
-	return engine.Show(id)
+	return string(encode(id))
 }
 
 func (m message) failed() bool { return m.field("error") != nil }

@@ -128,7 +128,7 @@ func messageChecks() []engine.Check {
 		Reason:      "JSON-RPC 2.0 has a code for it, and the fault is the client's. The transport does not name a status.",
 		Source:      cite(wire.Stateless, "basic#error-codes"), Probes: probes(probeMessages),
 		Absent: "over stdio a client must not send anything but messages",
-		Judge: onStep(stepNotJSON, func(t trial) {
+		Judge: onRefusal(stepNotJSON, func(t trial) {
 			if t.judged(); t.Status()/100 != 4 && t.response().code() != codeParseError {
 				t.fault("response", "a 4xx status or the error -32700", t.outcome())
 			}
@@ -163,7 +163,7 @@ func judgeAnswered(j *engine.Judge) {
 		}
 		// One without an id answers a notification, which is that check's finding.
 		if responses = slices.DeleteFunc(responses, func(m message) bool { return m.id() == "" }); len(responses) > 1 {
-			t.fault("response", "one response", strconv.Itoa(len(responses))+", with the ids "+responses[0].id()+" and "+responses[1].id())
+			t.fault("response", "one response", strconv.Itoa(len(responses))+", with the ids "+describeID(responses[0])+" and "+describeID(responses[1]))
 		}
 	}
 }

@@ -65,7 +65,7 @@ func metaChecks() []engine.Check {
 		Requirement: "A stateless request without a required _meta field gets the error -32602, and over HTTP the status 400.",
 		Reason:      "The server MUST reject it: it keeps no earlier request from which to fill the gap.",
 		Source:      source, Probes: probes(probeMessages), Absent: notStateless,
-		Judge: onStep(stepMissingMeta, func(t trial) {
+		Judge: onRefusal(stepMissingMeta, func(t trial) {
 			codes := []int{codeInvalidParams}
 			if t.ask.subject == metaVersion {
 				// Such a request is also one from an older client, and its header has nothing to match.

@@ -28,21 +28,26 @@ func paginationChecks() []engine.Check {
 	return []engine.Check{{
 		ID: "context.pagination.ends", Level: must,
 		Requirement: "Following nextCursor leads through a list to its end.",
-		Reason:      "A cursor says that more results exist. One that is refused, or leads back to the same page, leaves a client with part of the list or in a loop.",
-		Source:      cite(wire.Stateless, "server/utilities/pagination"), Probes: anyList(), Absent: "no list has a second page",
-		Judge: judgePagination,
+		Reason: "A cursor says that more results exist. One that is refused, or leads back to the same page, leaves a client with part of the list or in a loop. " +
+			"A list is started again once. From 2026-07-28 the server MUST give the set that is available; before that, stable cursors are a SHOULD.",
+		Source: cite(wire.Stateless, "server/utilities/pagination"), Probes: anyList(), Absent: "no list has a second page",
+		Judge: mustSince(wire.Stateless, judgePagination),
 	}, {
 		ID: "context.pagination.invalid-cursor", Level: should,
 		Requirement: "A cursor that the server never gave out gets the error -32602.",
 		Reason:      "Invalid cursors SHOULD result in this error. A server that ignores one sends the client back to the first page.",
 		Source:      cite(wire.Stateless, "server/utilities/pagination#error-handling"), Probes: append(anyList(), probeCursors),
 		Absent: "the server declares no tools, resources or prompts",
-		Judge:  onStep(stepInvalidCursor, func(t trial) { t.expectError(codeInvalidParams) }),
+		Judge:  onStep(stepInvalidCursor, expectInvalidParams),
 	}}
 }
 
 func judgePagination(j *engine.Judge) {
 	for _, l := range seen(j).listings {
+		if l.refused() != nil && j.Corrected(2) && !seen(j).Sends(2) {
+			j.Cannot("a cursor may lapse, and " + l.kind.method + " was not started again")
+			continue
+		}
 		for _, page := range l.pages[1:] {
 			if t := (trial{page, j}); j.Usable(page.Exchange) && !page.void {
 				if t.judged(); page.response().failed() {

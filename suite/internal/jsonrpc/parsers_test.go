@@ -70,6 +70,8 @@ func TestIDsAreComparedAsJSONValues(t *testing.T) {
 	id := func(text string) string { return decode([]byte(`{"id":` + text + `}`))[0].id() }
 	g.Expect([]string{id("1.0"), id("1e0")}).To(HaveEach(id("1")))
 	g.Expect([]string{id(`"0"`), id("null"), id("false"), id(`""`), id("1e999999")}).NotTo(ContainElement(id("0")))
+	long := `["` + strings.Repeat("x", 300)
+	g.Expect(id(long + `a"]`)).NotTo(Equal(id(long + `b"]`)))
 }
 
 func TestAChallengeIsParsedInAnySpelling(t *testing.T) {

@@ -52,9 +52,16 @@ func (c *conversation) probePrompts(prompts *listing) {
 		}
 	})
 	get(stepUnknownPrompt, "mcpconform-no-such-prompt", nil)
-	if i := slices.IndexFunc(sample, func(prompt item) bool { return len(guessArguments(prompt)) > 0 }); i >= 0 {
-		get(stepMissingArgument, sample[i].name, nil)
+	sample = slices.DeleteFunc(sample, func(prompt item) bool { return len(guessArguments(prompt)) == 0 })
+	if len(sample) == 0 {
+		return
 	}
+	// A refusal says most of a prompt that was served with its arguments.
+	made := c.made(stepGetPrompt, stepGuessedPrompt)
+	served := slices.IndexFunc(sample, func(prompt item) bool {
+		return c.run.Sends(2) && slices.ContainsFunc(made, func(got *call) bool { return got.ask.subject == prompt.name && got.succeeded() })
+	})
+	get(stepMissingArgument, sample[max(served, 0)].name, nil)
 }
 
 // guessArguments fills a prompt's required arguments with "1", which passes for text and for a number.
@@ -85,6 +92,7 @@ func promptChecks() []engine.Check {
 		Judge: func(j *engine.Judge) {
 			onStep(stepGetPrompt, judgeFinalResult("getPromptResult"))(j)
 			onStep(stepGuessedPrompt, judgeFinalResult("getPromptResult"))(j)
+			expectSuccess(j, anyCall, stepGetPrompt, stepGuessedPrompt)
 		},
 	}, {
 		ID: "context.prompts.available", Level: should, Endpoint: methodGetPrompt,
@@ -97,13 +105,13 @@ func promptChecks() []engine.Check {
 		Requirement: "A prompt that does not exist gets the error -32602.",
 		Reason:      "The server SHOULD return this code for an invalid name.",
 		Source:      cite(wire.Stateless, page+"#error-handling"), Probes: gets, Absent: undeclared,
-		Judge: onStep(stepUnknownPrompt, func(t trial) { t.expectError(codeInvalidParams) }),
+		Judge: onRefusal(stepUnknownPrompt, expectInvalidParams),
 	}, {
 		ID: "context.prompts.missing-argument", Level: should, Endpoint: methodGetPrompt,
 		Requirement: "A prompt that is asked for without a required argument gets the error -32602.",
 		Reason:      "The server SHOULD validate the arguments and return this code.",
 		Source:      cite(wire.Stateless, page+"#error-handling"), Probes: gets, Absent: "no prompt has a required argument",
-		Judge: onStep(stepMissingArgument, func(t trial) {
+		Judge: onRefusal(stepMissingArgument, func(t trial) {
 			// A stateless server may ask for what is missing.
 			if !t.interim() {
 				t.expectError(codeInvalidParams)

@@ -45,6 +45,7 @@ const (
 var (
 	probeConnect       = &engine.Probe{Name: "connect"}
 	probeAuthorization = &engine.Probe{Name: "authorization"}
+	probeNextClient    = newProbe("next-client", engine.Read, probeConnect)
 	probeMessages      = newProbe("messages", engine.Read, probeConnect)
 	probeUnknown       = newProbe("unknown", engine.Read, probeConnect)
 	probeNotification  = newProbe("notification", engine.Read, probeConnect)
@@ -88,10 +89,10 @@ var protocol = sync.OnceValue(func() *engine.Protocol {
 			section("Metadata", profileCore, metaChecks()),
 			section("Transports", profileCore, httpChecks(), headerChecks(), sessionChecks(), shutdownChecks()),
 			section("Authorization", profileAuthorization, authorizationChecks()),
-			section("Tools", profileTools, toolChecks(), []engine.Check{unknownToolCheck()}),
+			section("Tools", profileTools, ifListed(append(toolChecks(), unknownToolCheck()), toolList())),
 			section("Tools", profileToolCalls, toolCallChecks()),
-			section("Resources", profileResources, resourceChecks()),
-			section("Prompts", profilePrompts, promptChecks()),
+			section("Resources", profileResources, ifListed(resourceChecks(), resourceList(), templateList())),
+			section("Prompts", profilePrompts, ifListed(promptChecks(), promptList())),
 			section("Subscriptions", profileSubscriptions, subscriptionChecks()),
 			section("Utilities", profileCore, paginationChecks(), cachingChecks()),
 			section("Utilities", profileCompletion, completionChecks()),

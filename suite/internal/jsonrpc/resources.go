@@ -14,6 +14,7 @@ const (
 	methodReadResource = "resources/read"
 
 	stepRead           = "read"
+	stepGuessedRead    = "read with guessed variables"
 	stepAbsentResource = "absent resource"
 
 	absentURI   = "mcpconform://no-such-resource"
@@ -37,14 +38,46 @@ func (c *conversation) probeReads(resources, templates *listing) {
 	if !c.newest || !resources.served() || !c.run.Wants(probeReads) {
 		return
 	}
-	read := func(step, uri string) {
-		c.send(ask{probe: probeReads, step: step, subject: uri, method: methodReadResource, params: object{"uri": uri}})
+	read := func(step, uri string) *call {
+		return c.send(ask{probe: probeReads, step: step, subject: uri, method: methodReadResource, params: object{"uri": uri}})
 	}
 	sendEach(c.run, resources.sample(nil), func(resource item) { read(stepRead, resource.name) })
+	if c.run.Sends(2) && !slices.ContainsFunc(c.made(stepRead), (*call).succeeded) {
+		for _, template := range templates.sample(nil) {
+			// The suite does not make up web addresses for a server to fetch.
+			if uri := guessURI(template.name); uriPattern().MatchString(uri) && !isAbsoluteURL(uri) && read(stepGuessedRead, uri).succeeded() {
+				break
+			}
+		}
+	}
 	// A template that begins with a variable may cover any URI at all.
 	if !slices.ContainsFunc(templates.names, func(template string) bool { return strings.HasPrefix(template, "{") }) {
 		read(stepAbsentResource, absentURI)
 	}
+}
+
+var templateExpression = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^}]*\}`) })
+
+// guessURI expands a template with "1" in its path, and leaves its parameters and fragment undefined.
+func guessURI(template string) string {
+	return templateExpression().ReplaceAllStringFunc(template, func(expression string) string {
+		switch operator := expression[1:2]; operator {
+		case "?", "&", "#", ";":
+			return ""
+		case ".", "/":
+			return operator + "1"
+		}
+		return "1"
+	})
+}
+
+// servesReads reports whether a read is one that the server, and not the client, has to serve.
+func servesReads(c *call) bool { return !isAbsoluteURL(c.ask.subject) }
+
+func judgeReads(j *engine.Judge) {
+	onStep(stepRead, judgeFinalResult("readResourceResult"))(j)
+	onStep(stepGuessedRead, judgeFinalResult("readResourceResult"))(j)
+	expectSuccess(j, servesReads, stepRead, stepGuessedRead)
 }
 
 func resourceChecks() []engine.Check {
@@ -68,22 +101,22 @@ func resourceChecks() []engine.Check {
 	}, {
 		ID: "context.resources.uris", Level: must, Endpoint: resources.method,
 		Requirement: "A resource's URI has a scheme, and only the characters that RFC 3986 allows.",
-		Reason:      "Resources are identified by URI, and custom schemes MUST follow RFC 3986.",
+		Reason:      "Resources are identified by URI, and from 2025-06-18 custom schemes MUST follow RFC 3986. Before that, a fault is a warning.",
 		Source:      cite(wire.Stateless, page+"#common-uri-schemes"), Probes: probes(probeResources), Absent: noResources,
-		Judge: judgeNames(resources, uriPattern, "an RFC 3986 URI"),
+		Judge: mustSince(wire.Structured, judgeNames(resources, uriPattern, "an RFC 3986 URI")),
 	}, {
 		ID: "context.resources.read", Level: must, Endpoint: methodReadResource, Gate: true,
 		Requirement: "Reading a resource gives a list of contents, each with a URI and either text or a base64 blob.",
 		Reason:      "Clients reject a result of another shape, and binary data MUST be properly encoded.",
-		Source:      cite(wire.Stateless, page+"#reading-resources"), Probes: probes(probeReads), Absent: noResources + " that could be read",
-		Judge: onStep(stepRead, judgeFinalResult("readResourceResult")),
+		Source:      cite(wire.Stateless, page+"#reading-resources"), Probes: probes(probeReads), Also: probes(probeTemplates), Absent: noResources + " that could be read",
+		Judge: judgeReads,
 	}, {
 		ID: "context.resources.readable", Level: should, Endpoint: methodReadResource,
 		Requirement: "Each listed resource can be read, unless it is a web address that a client fetches itself.",
 		Reason:      "The list is of what the server is able to read. A resource may go away, so this is no MUST.",
 		Source:      cite(wire.Stateless, page+"#reading-resources"), Probes: probes(probeReads), Absent: noResources,
 		Judge: onStep(stepRead, func(t trial) {
-			if !isAbsoluteURL(t.ask.subject) {
+			if servesReads(t.call) {
 				expectNoError(t)
 			}
 		}),
@@ -92,13 +125,13 @@ func resourceChecks() []engine.Check {
 		Requirement: "A stateless read of a resource that does not exist gets the error -32602.",
 		Reason:      "The server MUST return this error, and MUST NOT return empty contents.",
 		Source:      cite(wire.Stateless, page+"#error-handling"), Probes: probes(probeReads, probeTemplates), Absent: undeclared + " in revision 2026-07-28",
-		Judge: onStepWhere(stepAbsentResource, inStateless, func(t trial) { t.expectError(codeInvalidParams) }),
+		Judge: onStepWhere(stepAbsentResource, inStateless, besideSuccess(expectInvalidParams)),
 	}, {
 		ID: "context.resources.not-found-code", Level: should, Endpoint: methodReadResource,
 		Requirement: "After a handshake, a read of a resource that does not exist gets the error -32002 or -32602.",
 		Reason:      "These revisions say that it SHOULD be -32002. The next one replaced that with -32602, which therefore passes too.",
 		Source:      cite(wire.Dialects, page+"#error-handling"), Probes: probes(probeReads, probeTemplates), Absent: undeclared + " in a handshake",
-		Judge: onStepWhere(stepAbsentResource, inHandshake, func(t trial) { t.expectError(codeResourceNotFound, codeInvalidParams) }),
+		Judge: onStepWhere(stepAbsentResource, inHandshake, besideSuccess(func(t trial) { t.expectError(codeResourceNotFound, codeInvalidParams) })),
 	}}
 }
 

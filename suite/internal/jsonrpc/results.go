@@ -3,6 +3,7 @@ package jsonrpc
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/onsi/gomega"
 
@@ -15,6 +16,10 @@ const (
 	resultInputRequired = "input_required"
 	// lastReservedCode ends the range that the specification keeps for codes of its own.
 	lastReservedCode = -32099
+
+	// The pause before a retry grows by retryPause each time.
+	maxRetries = 8
+	retryPause = 50 * time.Millisecond
 )
 
 // interim reports whether the result is of a type that stands in for the method's own.
@@ -28,6 +33,27 @@ func (c *conversation) hasExtensions() bool { return len(objectAt(c.capabilities
 
 // declined reports whether a call got an error or an interim result, and so has no final result to judge.
 func (c *call) declined() bool { return c.response().failed() || c.interim() }
+
+func mayRequireInput(method string) bool {
+	return method == methodCallTool || method == methodGetPrompt || method == methodReadResource
+}
+
+// retry repeats a request for as long as the server asks for nothing but its requestState back.
+func (c *conversation) retry(last *call) *call {
+	again := last.ask
+	for round := range time.Duration(maxRetries) {
+		result := last.result()
+		state, given := result["requestState"].(string)
+		if !c.run.Sends(2) || !given || result["resultType"] != resultInputRequired || len(objectAt(result, "inputRequests")) > 0 ||
+			again.malformed || !mayRequireInput(again.method) {
+			break
+		}
+		c.run.Pause(round * retryPause)
+		again.requestState, last.retried = &state, true
+		last = c.exchange(again)
+	}
+	return last
+}
 
 func resultChecks() []engine.Check {
 	return []engine.Check{{
@@ -84,7 +110,7 @@ func judgeInputRequired(t trial) {
 	_, hasState := result["requestState"].(string)
 	t.judged()
 	switch {
-	case !slices.Contains([]string{methodCallTool, methodGetPrompt, methodReadResource}, t.ask.method):
+	case !mayRequireInput(t.ask.method):
 		t.fault("/result/resultType", `"complete"`, `"input_required"`)
 	case len(requests) > 0:
 		first := requests[slices.Min(slices.Collect(maps.Keys(requests)))]
@@ -94,10 +120,10 @@ func judgeInputRequired(t trial) {
 	}
 }
 
-// judgeFinalResult holds a result to its shape. An error is left to other checks, unless the method is missing.
+// judgeFinalResult holds a result to its shape. An error breaks no MUST, and is left to other checks.
 func judgeFinalResult(definition string) func(trial) {
 	return func(t trial) {
-		if !t.declined() || t.response().code() == codeMethodNotFound {
+		if !t.declined() || t.methodMissing() && !t.judge.Corrected(2) {
 			t.expectResult(definition)
 		}
 	}

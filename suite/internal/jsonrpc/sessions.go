@@ -105,8 +105,8 @@ func sessionChecks() []engine.Check {
 		ID: "context.session.missing", Level: should,
 		Requirement: "A request without the session id is served, or gets 400.",
 		Reason:      "A server that requires the id SHOULD answer so. A 404 would tell the client that its session has ended.",
-		Source:      source, Probes: probes(probeTransport), Absent: noSessions,
-		Judge: onStep(stepNoSession, func(t trial) {
+		Source:      source, Probes: probes(probeTransport), Also: probes(probeMessages), Absent: noSessions,
+		Judge: onRefusal(stepNoSession, func(t trial) {
 			if t.judged(); !t.OK() || t.response().id() != t.sent.id() {
 				t.expectStatus(http.StatusBadRequest)
 			}
@@ -115,8 +115,8 @@ func sessionChecks() []engine.Check {
 		ID: "context.session.ended", Level: must,
 		Requirement: "Once a session has been ended with DELETE, a request with its id gets 404.",
 		Reason:      "The server MUST answer 404, which is a client's one signal to start a new session.",
-		Source:      source, Probes: probes(probeTransport), Absent: noSessions + ", or does not let a client end them",
-		Judge: onStep(stepEndedSession, func(t trial) { t.expectStatus(http.StatusNotFound) }),
+		Source:      source, Probes: probes(probeTransport), Also: probes(probeMessages), Absent: noSessions + ", or does not let a client end them",
+		Judge: onRefusal(stepEndedSession, func(t trial) { t.expectStatus(http.StatusNotFound) }),
 	}}
 }
 

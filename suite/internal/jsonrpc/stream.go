@@ -90,7 +90,7 @@ func (c *conversation) resume(last *call) *call {
 	var eventID string
 	var delay time.Duration
 	for round := 1; last.awaitsAnswerOnStream(); round++ {
-		for id := range eventIDs(last.Body()) {
+		for id := range eventIDs(last.committed(c.run.Sends(2))) {
 			eventID = id
 		}
 		if eventID == "" {
@@ -114,6 +114,14 @@ func (c *conversation) resume(last *call) *call {
 func (c *call) awaitsAnswerOnStream() bool {
 	return c.sent.isRequest() && !c.ask.malformed && c.Whole() && c.OK() && c.MediaType() == eventStream &&
 		!slices.ContainsFunc(c.messages(), func(m message) bool { return m.isResponse() || m.notJSON != nil })
+}
+
+// committed is the part of the stream whose ids count. The first edition counted that of a cut-off event too.
+func (c *call) committed(sinceSecondEdition bool) []byte {
+	if sinceSecondEdition {
+		return sse.Finished(c.Body())
+	}
+	return c.Body()
 }
 
 // eventIDs yields the ids that a stream sets. An event without its own id inherits

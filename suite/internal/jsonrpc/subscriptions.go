@@ -33,23 +33,26 @@ func (c *conversation) probeSubscribe(resources *listing) {
 	if !c.private() || !c.enables("resources", "subscribe") || len(resources.names) == 0 {
 		return
 	}
-	for _, method := range []string{"resources/subscribe", "resources/unsubscribe"} {
-		c.send(ask{probe: probeSubscribe, step: stepSubscribe, subject: method, method: method, params: object{"uri": resources.names[0]}})
+	send := func(method, uri string) *call {
+		return c.send(ask{probe: probeSubscribe, step: stepSubscribe, subject: method, method: method, params: object{"uri": uri}})
+	}
+	// A server may refuse a particular resource.
+	for _, uri := range resources.names[:min(len(resources.names), c.run.Plan.MaxItems)] {
+		if made := send("resources/subscribe", uri); !made.response().failed() || made.methodMissing() || !c.run.Sends(2) {
+			send("resources/unsubscribe", uri)
+			return
+		}
 	}
 }
 
 func subscriptionChecks() []engine.Check {
 	return []engine.Check{{
-		ID: "context.resources.subscribe", Level: must,
+		ID: "context.resources.subscribe", Level: should,
 		Requirement: "A server that declares resources.subscribe in a handshake has resources/subscribe and resources/unsubscribe.",
-		Reason:      "The capability is a promise to serve both methods. It may still refuse a particular resource.",
+		Reason:      "The capability tells a client that it may use both, though no MUST says so. The server may still refuse a particular resource.",
 		Source:      cite(wire.Dialects, "server/resources#subscriptions"), Probes: probes(probeSubscribe),
 		Absent: "the server does not declare resources.subscribe in a session, or lists no resource",
-		Judge: onStep(stepSubscribe, func(t trial) {
-			if t.judged(); t.response().code() == codeMethodNotFound {
-				t.fault("response", "a result", t.outcome())
-			}
-		}),
+		Judge:  judgeOptional(stepSubscribe),
 	}, {
 		ID: "context.subscriptions.acknowledged", Level: must, Endpoint: methodListen,
 		Requirement: "subscriptions/listen begins with an acknowledgment that has the request's id, and no kind of change that was not asked for.",

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	wire "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
@@ -54,13 +55,17 @@ func (c *conversation) callTool(tool item, arguments object) {
 	if arguments == nil {
 		arguments = object{}
 	}
+	parameter, wrong := scalarParameter(tool.value["inputSchema"]), maps.Clone(arguments)
+	wrong[parameter] = object{"mcpconform": "wrong type"}
+	// The wrong call is made twice and ahead of the right one, so that a busy or spent server is not taken to validate.
+	if parameter != "" && c.run.Sends(2) && (c.send(with(stepWrongType, wrong)).Whole() || c.run.DryRun()) {
+		c.send(with(stepWrongType, wrong))
+	}
 	first := c.send(with(stepCall, arguments))
 	if !c.run.DryRun() && (first.result() == nil || first.interim()) {
 		return
 	}
-	if parameter := scalarParameter(tool.value["inputSchema"]); parameter != "" && first.result()["isError"] != true {
-		wrong := maps.Clone(arguments)
-		wrong[parameter] = object{"mcpconform": "wrong type"}
+	if parameter != "" && !c.run.Sends(2) && first.result()["isError"] != true {
 		c.send(with(stepWrongType, wrong))
 	}
 	// A replay has the arguments only as they were recorded.
@@ -91,8 +96,8 @@ func unknownToolCheck() engine.Check {
 		ID: "context.tools.unknown", Level: should, Endpoint: methodCallTool,
 		Requirement: "A call of a tool that does not exist gets a JSON-RPC error, and not a result with isError.",
 		Reason:      "The specification lists unknown tools among the protocol errors, without a MUST.",
-		Source:      cite(wire.Stateless, "server/tools#error-handling"), Probes: probes(probeUnknownTool), Absent: "the server does not declare tools",
-		Judge: onStep(stepUnknownTool, func(t trial) { t.expectError() }),
+		Source:      cite(wire.Stateless, "server/tools#error-handling"), Probes: probes(probeUnknownTool), Also: probes(probeToolCalls), Absent: "the server does not declare tools",
+		Judge: onRefusal(stepUnknownTool, func(t trial) { t.expectError() }),
 	}
 }
 
@@ -104,11 +109,9 @@ func toolCallChecks() []engine.Check {
 		Reason:      "Clients reject a result of another shape.",
 		Source:      cite(wire.Stateless, "server/tools#tool-result"), Absent: "no named tool gave a final result",
 		Judge: onStep(stepCall, func(t trial) {
-			switch {
-			case t.response().code() == codeMethodNotFound, !t.declined():
-				t.expectResult("callToolResult")
-			default:
-				t.judge.Cannot("the tool " + engine.Show(t.ask.subject) + " gave no final result to judge, but " + t.outcome())
+			judgeFinalResult("callToolResult")(t)
+			if t.declined() {
+				t.judge.Cannot(t.toolFailure())
 			}
 		}),
 	}, {
@@ -155,13 +158,44 @@ func toolCallChecks() []engine.Check {
 			case len(j.Plan().Tools) > 0:
 			case !slices.ContainsFunc(seen(j).listingsOf(toolList()), func(l *listing) bool { return len(l.names) > 0 }):
 				j.Absent(noTools)
+			case j.Corrected(2):
+				j.Cannot("the server lists " + seen(j).someTools() + ", and none was called" + wayOn(methodCallTool))
 			default:
 				j.Excluded("no tool was called: name one, with its arguments, under tools in --config")
 			}
+			// Nothing is known of a tool that was not seen to work.
+			onStepWhere(stepCall, func(c *call) bool { return j.Corrected(2) && (!c.succeeded() || !c.usable()) }, func(t trial) { j.Cannot(t.toolFailure()) })(j)
 			judge(j)
 		}
 	}
 	return checks
+}
+
+// someTools names the first few tools of the newest list that has any.
+func (r *run) someTools() string {
+	const shown = 5
+	for _, l := range r.listingsOf(toolList()) {
+		var names []string
+		for _, name := range l.names[:min(len(l.names), shown)] {
+			names = append(names, engine.Show(name))
+		}
+		if len(l.names) > shown {
+			names = append(names, "and others")
+		}
+		if len(names) > 0 {
+			return engine.Count(len(l.names), "tool") + " (" + strings.Join(names, ", ") + ")"
+		}
+	}
+	return "no tool"
+}
+
+// toolFailure says why a named tool was not seen to work.
+func (c *call) toolFailure() string {
+	tool := "the tool " + engine.Show(c.ask.subject)
+	if c.methodMissing() && engine.Text(c.ask.tool, "execution", "taskSupport") == "required" {
+		return tool + " runs only as a task, which the suite does not start; name another under tools in --config"
+	}
+	return tool + " did not succeed with the input in the configuration: it gave " + c.failure()
 }
 
 func hasOutputSchema(c *call) bool {
@@ -175,7 +209,7 @@ func judgeStructured(t trial) {
 	tool := "the tool " + engine.Show(t.ask.subject)
 	switch {
 	case t.declined() || result["isError"] == true:
-		t.judge.Cannot(tool + " did not succeed with the arguments in the configuration: it gave " + t.outcome())
+		t.judge.Cannot(t.toolFailure())
 	case !present:
 		t.fault(pointer, "a value that fits the outputSchema", string(engine.Nothing))
 	default:

@@ -49,9 +49,9 @@ func toolChecks() []engine.Check {
 		ID: "context.tools.schemas", Level: must, Endpoint: kind.method,
 		Requirement: "Each inputSchema and outputSchema is valid in its own dialect.",
 		Reason: "Schemas MUST be valid in the dialect that they declare, or else in 2020-12. " +
-			"Revisions before 2025-11-25 name no default, so draft-07 and draft-04 pass there too.",
+			"Revisions before 2025-11-25 name no default, so draft-07 and draft-04 pass there too, and have no such MUST, so a fault there is a warning.",
 		Source: cite(wire.Stateless, "basic#json-schema-usage"), Probes: listed, Absent: noTools,
-		Judge: judgeToolSchemas,
+		Judge: mustSince(wire.Dialects, judgeToolSchemas),
 	}, {
 		ID: "context.tools.names", Level: should, Endpoint: kind.method,
 		Requirement: "A tool's name is 1 to 128 ASCII letters, digits, underscores, hyphens and dots.",
@@ -125,6 +125,9 @@ func judgeToolSchemas(j *engine.Judge) {
 }
 
 func judgeToolOrder(t trial) {
+	if !t.succeeded() && t.judge.Corrected(2) {
+		t.judge.Cannot("the second tools/list got " + t.outcome())
+	}
 	// The stateless listing is the newest, and so the first.
 	l := t.conv.run.listingsOf(toolList())[0]
 	first, second := l.kind.namesIn(l.pages[0]), l.kind.namesIn(t.call)

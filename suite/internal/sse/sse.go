@@ -58,6 +58,18 @@ func Events(stream []byte) iter.Seq[Event] {
 	}
 }
 
+// Finished is the stream up to its last blank line. A client commits nothing after that, not even an id.
+func Finished(stream []byte) []byte {
+	end := 0
+	for rest := stream; len(rest) > 0; {
+		var line []byte
+		if line, rest = cutLine(rest); len(line) == 0 {
+			end = len(stream) - len(rest)
+		}
+	}
+	return stream[:end]
+}
+
 // cutLine splits at the first LF, CR or CRLF.
 func cutLine(text []byte) (line, rest []byte) {
 	end := bytes.IndexAny(text, "\r\n")

@@ -53,6 +53,14 @@ func TestAnyFramingGivesTheSameEvents(t *testing.T) {
 	}
 }
 
+func TestFinishedEndsAtTheLastBlankLine(t *testing.T) {
+	for _, finished := range []string{"", "id: 1\n\n", "data: a\r\r", "id: 1\r\n\r\nid: 2\r\n\r\n"} {
+		for _, cut := range []string{"", "id: 3", "id: 3\n", "id: 3\r\n", "id: 3\ndata: {\r"} {
+			NewWithT(t).Expect(string(Finished([]byte(finished+cut)))).To(Equal(finished), "%q", finished+cut)
+		}
+	}
+}
+
 func FuzzEvents(f *testing.F) {
 	f.Add([]byte("\uFEFFevent: a\r\ndata: b\r\rdata: c\n"))
 	f.Fuzz(func(t *testing.T, stream []byte) {
