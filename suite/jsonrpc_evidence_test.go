@@ -276,25 +276,30 @@ func TestEachJSONRPCCheckCanRunAlone(t *testing.T) {
 	}
 }
 
-// rpcAnyHost takes every request to one in-memory server, whatever its URL says.
-type rpcAnyHost struct{ http.RoundTripper }
-
-func (a rpcAnyHost) RoundTrip(r *http.Request) (*http.Response, error) {
-	local := r.Clone(r.Context())
-	local.URL.Scheme, local.URL.Host, local.Host = "http", "127.0.0.1", ""
-	return a.RoundTripper.RoundTrip(local)
-}
-
 func TestOriginIsAShouldOnlyForPublicHTTPS(t *testing.T) {
+	// The addresses go only into the stored report, which is judged offline.
+	g, report := NewWithT(t), rpcRun(t, func(t *testing.T) http.Handler { return rpcMock(t, "rpc-any-origin", "") }, nil)
 	for origin, status := range map[string]reports.Status{
 		"https://mcp.example.invalid": reports.Warned, "https://203.0.113.7": reports.Warned,
 		"http://mcp.example.invalid": reports.Failed, "https://LOCALHOST.:8443": reports.Failed, "https://a.localhost": reports.Failed,
 		"https://127.0.0.2": reports.Failed, "https://[::1]": reports.Failed, "https://10.0.0.1": reports.Failed,
 	} {
-		report := rpcRun(t, func(t *testing.T) http.Handler { return rpcMock(t, "rpc-any-origin", "") }, func(c *suite.Config) {
-			c.URL, c.Transport, c.Only = origin+"/mcp", rpcAnyHost{c.Transport}, []string{"context.http.origin"}
-		})
-		NewWithT(t).Expect(rpcCheck(report, "http.origin").Status).To(Equal(status), origin)
+		report.Target = origin + "/mcp"
+		again, err := suite.Rejudge(report)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(rpcCheck(again, "http.origin").Status).To(Equal(status), origin)
+	}
+}
+
+func TestWhatIsBlockedIsNotCalledInapplicable(t *testing.T) {
+	mock := func(fault string) *reports.Report {
+		return rpcRun(t, func(t *testing.T) http.Handler { return rpcMock(t, fault, "") }, nil)
+	}
+	g, inapplicable := NewWithT(t), checksThat(mock(rpcNoFault), reports.NotApplicable)
+	for _, fault := range []string{"rpc-no-discover", "rpc-discover-without-capabilities", "rpc-version-parroted", "rpc-content-as-string", "rpc-no-tools-list"} {
+		report := mock(fault)
+		g.Expect(inapplicable).To(ContainElements(checksThat(report, reports.NotApplicable)), fault)
+		g.Expect(report.Checks).NotTo(ContainElement(And(HaveField("Status", reports.NotRun), HaveField("BlockedBy", ""))), fault)
 	}
 }
 

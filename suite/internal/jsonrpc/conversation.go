@@ -43,6 +43,9 @@ func (c *conversation) since(r revision) bool { return c.revision >= r }
 
 func (c *conversation) declares(capability string) bool { return c.capabilities[capability] != nil }
 
+// capabilitiesUnknown reports whether a faulty opening leaves open what the server offers.
+func (c *conversation) capabilitiesUnknown() bool { return c.capabilities == nil && c.run.Corrected(2) }
+
 func (c *conversation) enables(capability, feature string) bool {
 	return objectAt(c.capabilities, capability)[feature] == true
 }

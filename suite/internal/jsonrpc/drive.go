@@ -104,6 +104,9 @@ func (c *conversation) explore() {
 	if !c.stateless() {
 		c.send(ask{probe: probeConnect, step: stepInitialized, method: methodInitialized, notification: true})
 	}
+	if c.capabilitiesUnknown() {
+		c.run.Blocked(c.opening.Exchange, append(anyList(), probeUndeclared, probeListen, probeLogLevel)...)
+	}
 	var tools, resources, templates, prompts *listing
 	c.run.together(
 		c.probeMessages, c.probeMeta, c.probeHTTP, c.probeUndeclared,

@@ -65,9 +65,18 @@ func besideSuccess(body func(trial)) func(trial) {
 			t.judge.Cannot("a refusal proves nothing, since no correct " + t.ask.method + " was made beside it" + wayOn(t.ask.method))
 		case t.ask.method == methodPing:
 			t.judge.BlockedBy(twins[0].Exchange)
-		case t.judge.Usable(twins[0].Exchange):
-			t.judge.Cannot("a refusal proves nothing, since a correct " + t.ask.method + " got " + twins[0].failure() + wayOn(t.ask.method))
+		default:
+			twins[0].holdUp(t.judge, "a refusal proves nothing, since a correct "+t.ask.method)
 		}
+	}
+}
+
+// holdUp leaves a check not run for a call that did not succeed, which what names.
+func (c *call) holdUp(j *engine.Judge, what string) {
+	if c.Faulted() || !c.usable() {
+		j.BlockedBy(c.Exchange)
+	} else {
+		j.Cannot(what + " got " + c.failure() + wayOn(c.ask.method))
 	}
 }
 
@@ -78,6 +87,8 @@ func wayOn(method string) string {
 		return "; give a tool's input under tools in --config, or leave tool calls out with --allow state"
 	case methodGetPrompt:
 		return "; give a prompt's arguments under prompts in --config, or leave prompts out with --skip context.prompts"
+	case methodReadResource:
+		return "; --max-items raises how many are tried, and --skip context.resources leaves them out"
 	}
 	return ""
 }
@@ -89,9 +100,9 @@ func expectSuccess(j *engine.Judge, counts func(*call) bool, steps ...string) {
 		if !j.Corrected(2) || slices.ContainsFunc(made, (*call).succeeded) {
 			continue
 		}
-		if i := slices.IndexFunc(made, counts); i >= 0 && j.Usable(made[i].Exchange) {
+		if i := slices.IndexFunc(made, counts); i >= 0 {
 			first := made[i]
-			j.Cannot("no " + first.ask.method + " succeeded: " + engine.Show(cmp.Or(first.ask.subject, first.ask.step)) + " got " + first.failure() + wayOn(first.ask.method))
+			first.holdUp(j, "no "+first.ask.method+" succeeded: "+engine.Show(cmp.Or(first.ask.subject, first.ask.step)))
 		}
 	}
 }

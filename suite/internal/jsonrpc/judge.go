@@ -47,6 +47,10 @@ func inStatelessHTTP(c *call) bool { return c.conv.stateless() && !c.conv.run.st
 // It passes over calls that a gate has faulted.
 func wherever(since revision, body func(trial)) func(*engine.Judge) {
 	return func(j *engine.Judge) {
+		// Without server/discover, next to nothing is asked in the stateless revision.
+		if c := seen(j).stateless; since >= wire.Structured && c != nil && c.capabilitiesUnknown() {
+			j.BlockedBy(c.opening.Exchange)
+		}
 		for _, c := range seen(j).calls {
 			if c.ordinary() && c.conv.since(since) && c.Whole() && c.usable() {
 				body(trial{c, j})

@@ -186,6 +186,8 @@ func lifecycleChecks() []engine.Check {
 				if t.judged(); agreed < latest {
 					t.fault("/result/protocolVersion", engine.Show(string(latest)), engine.Show(string(agreed)))
 				}
+			} else if agreed == unknownRevision && t.judge.Corrected(2) {
+				t.judge.BlockedBy(t.Exchange)
 			}
 		}),
 	}, {

@@ -26,7 +26,7 @@ func (c *conversation) probeToolCalls(tools *listing) {
 	if tools.served() {
 		c.send(ask{probe: probeUnknownTool, step: stepUnknownTool, method: methodCallTool, params: object{"name": "mcpconform-no-such-tool", "arguments": object{}}})
 	}
-	if !c.run.Wants(probeToolCalls) {
+	if !c.run.Wants(probeToolCalls) || c.capabilitiesUnknown() {
 		return
 	}
 	named := c.run.Plan.Tools
