@@ -296,7 +296,10 @@ func TestWhatIsBlockedIsNotCalledInapplicable(t *testing.T) {
 		return rpcRun(t, func(t *testing.T) http.Handler { return rpcMock(t, fault, "") }, nil)
 	}
 	g, inapplicable := NewWithT(t), checksThat(mock(rpcNoFault), reports.NotApplicable)
-	for _, fault := range []string{"rpc-no-discover", "rpc-discover-without-capabilities", "rpc-version-parroted", "rpc-content-as-string", "rpc-no-tools-list"} {
+	for _, fault := range []string{
+		"rpc-no-discover", "rpc-discover-without-capabilities", "rpc-version-parroted", "rpc-content-as-string", "rpc-no-tools-list",
+		"rpc-undeclared-tools", "rpc-no-structured-content",
+	} {
 		report := mock(fault)
 		g.Expect(inapplicable).To(ContainElements(checksThat(report, reports.NotApplicable)), fault)
 		g.Expect(report.Checks).NotTo(ContainElement(And(HaveField("Status", reports.NotRun), HaveField("BlockedBy", ""))), fault)

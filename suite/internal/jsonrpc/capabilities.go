@@ -14,10 +14,21 @@ func (c *conversation) probeUndeclared() {
 		return
 	}
 	for _, kind := range []listKind{toolList(), resourceList(), promptList()} {
-		if !c.declares(kind.capability) {
-			c.send(ask{probe: probeUndeclared, step: stepUndeclared, subject: kind.member, method: kind.method})
+		if c.declares(kind.capability) {
+			continue
+		}
+		made := c.send(ask{probe: probeUndeclared, step: stepUndeclared, subject: kind.member, method: kind.method})
+		if made.listsUndeclared() && c.run.Corrected(2) {
+			c.run.Blocked(made.Exchange, kind.probe)
+			if kind == toolList() {
+				c.run.Blocked(made.Exchange, probeToolCalls)
+			}
 		}
 	}
+}
+
+func (c *call) listsUndeclared() bool {
+	return c.ask.step == stepUndeclared && len(listAt(c.result(), c.ask.subject)) > 0
 }
 
 func capabilityChecks() []engine.Check {
@@ -29,7 +40,7 @@ func capabilityChecks() []engine.Check {
 		Source:      source, Probes: probes(probeUndeclared), Absent: "the server declares tools, resources and prompts",
 		Judge: onStep(stepUndeclared, func(t trial) {
 			member := t.ask.subject
-			if t.judged(); len(listAt(t.result(), member)) > 0 {
+			if t.judged(); t.listsUndeclared() {
 				t.fault("/result/"+member, "none, since the "+member+" capability is not declared", engine.Show(t.result()[member]))
 			}
 		}),

@@ -143,7 +143,7 @@ func ifListed(checks []engine.Check, kinds ...listKind) []engine.Check {
 
 func (r *run) isEmpty() bool {
 	return r.Stopped() == "" && slices.ContainsFunc(r.eras(), func(c *conversation) bool { return c.capabilities != nil }) &&
-		r.listsNothing(toolList(), resourceList(), templateList(), promptList())
+		!slices.ContainsFunc(r.calls, (*call).listsUndeclared) && r.listsNothing(toolList(), resourceList(), templateList(), promptList())
 }
 
 // mustSince makes a warning of a fault that shows only in revisions older than the one with the MUST.

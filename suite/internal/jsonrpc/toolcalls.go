@@ -224,6 +224,9 @@ func judgeStructured(t trial) {
 func judgeStructuredText(t trial) {
 	result := t.result()
 	content, present := result["structuredContent"]
+	if !present && hasOutputSchema(t.call) && t.judge.Corrected(2) {
+		t.judge.BlockedBy(t.Exchange)
+	}
 	if !present || !t.conv.since(wire.Structured) {
 		return
 	}
