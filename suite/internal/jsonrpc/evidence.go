@@ -159,10 +159,11 @@ func mustSince(since revision, judge func(*engine.Judge)) func(*engine.Judge) {
 }
 
 // judgeOptional warns of a declared method that the server lacks. One that is there has to succeed once.
+// A check that the first edition had stays declared a must, the level that its reports state where it was left out.
 func judgeOptional(step string) func(*engine.Judge) {
 	return func(j *engine.Judge) {
-		if !j.Corrected(2) {
-			j.SetLevel(must)
+		if j.Corrected(2) {
+			j.SetLevel(should)
 		}
 		onStep(step, func(t trial) {
 			if t.judged(); t.methodMissing() {

@@ -42,9 +42,9 @@ func judgeInvalidLevel(j *engine.Judge) {
 func loggingChecks() []engine.Check {
 	const page, noLevel = "server/utilities/logging", "the server does not declare logging in a session"
 	return []engine.Check{{
-		ID: "context.logging.set-level", Level: should, Endpoint: methodSetLevel,
+		ID: "context.logging.set-level", Level: must, Endpoint: methodSetLevel,
 		Requirement: "A server that declares logging in a handshake accepts logging/setLevel.",
-		Reason:      "The capability tells a client that it may set the level, though no MUST says so.",
+		Reason:      "The capability tells a client that it may set the level. No MUST says so, so it is judged as a should.",
 		Source:      cite(wire.Dialects, page+"#setting-log-level"), Probes: probes(probeLogLevel), Absent: noLevel,
 		Judge: func(j *engine.Judge) {
 			judgeOptional(stepSetLevel)(j)

@@ -47,9 +47,9 @@ func (c *conversation) probeSubscribe(resources *listing) {
 
 func subscriptionChecks() []engine.Check {
 	return []engine.Check{{
-		ID: "context.resources.subscribe", Level: should,
+		ID: "context.resources.subscribe", Level: must,
 		Requirement: "A server that declares resources.subscribe in a handshake has resources/subscribe and resources/unsubscribe.",
-		Reason:      "The capability tells a client that it may use both, though no MUST says so. The server may still refuse a particular resource.",
+		Reason:      "The capability tells a client that it may use both. No MUST says so, so it is judged as a should. The server may still refuse a particular resource.",
 		Source:      cite(wire.Dialects, "server/resources#subscriptions"), Probes: probes(probeSubscribe),
 		Absent: "the server does not declare resources.subscribe in a session, or lists no resource",
 		Judge:  judgeOptional(stepSubscribe),
