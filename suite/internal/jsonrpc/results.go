@@ -41,14 +41,14 @@ func mayRequireInput(method string) bool {
 // retry repeats a request for as long as the server asks for nothing but its requestState back.
 func (c *conversation) retry(last *call) *call {
 	again := last.ask
-	for round := range time.Duration(maxRetries) {
+	for round := range maxRetries {
 		result := last.result()
 		state, given := result["requestState"].(string)
 		if !c.run.Sends(2) || !given || result["resultType"] != resultInputRequired || len(objectAt(result, "inputRequests")) > 0 ||
 			again.malformed || !mayRequireInput(again.method) {
 			break
 		}
-		c.run.Pause(round * retryPause)
+		c.run.Pause(time.Duration(round) * retryPause)
 		again.requestState, last.retried = &state, true
 		last = c.exchange(again)
 	}
