@@ -139,11 +139,20 @@ func TestAVerdictOfEdition1IsCorrected(t *testing.T) {
 	v.Expect(v.read("again").Verdict).To(Equal(reports.Incomplete))
 }
 
-func TestCertifySignsTheCorrectedReading(t *testing.T) {
+func TestAFalseAlarmOfEdition1IsCorrected(t *testing.T) {
 	v := withEdition1(t)
-	v.Expect(os.Rename("control.json", "report.json")).To(Succeed())
+	v.Expect(v.run("verify context-no-set-level.json", 0)).To(And(
+		ContainSubstring("context.logging.set-level was failed, and is warned: it is a should, not a must"), ContainSubstring("the verdict was fail")))
+}
+
+func TestAClaimThatWasCorrectedIsNeitherMetNorSigned(t *testing.T) {
+	v := withEdition1(t)
+	v.Expect(os.Rename("context-stdio-no-tool-called.json", "report.json")).To(Succeed())
+	v.Expect(v.run("verify report.json --require core", 0)).To(ContainSubstring("the profile tools was strict, and is withheld"))
+	v.Expect(v.run("verify report.json --require tools", 1)).To(ContainSubstring("required, but not claimed: tools"))
 	v.run(certifyLine, 0)
-	v.Expect(v.run("verify certificate.json --key key.pub --require core:strict", 0)).To(ContainSubstring("edition 1, read with the corrections of edition 2"))
+	v.Expect(v.run("verify certificate.json --key key.pub --require core", 0)).To(And(
+		ContainSubstring("edition 1, read with the corrections of edition 2"), MatchRegexp(`tools +withheld`), Not(ContainSubstring("Corrections since"))))
 }
 
 func commandsOf(r *reports.Report) (commands []string) {

@@ -24,6 +24,22 @@ var released = map[release]string{
 	{1, reports.Context, "sha256:3650559a2ed7239c5934ef40819d5b428554a1edf7f5dbf0e10c158d4ae3bec0"}: "sha256:b9fbdcb192f3634e38282bfac65b69844743e32f3ecd1a3853a4f5cb265a69c9",
 }
 
+// demoted gives the edition in which a must became a should. Reports
+// state a level also for a check that was left out, and so was never judged.
+var demoted = map[string]int{"context.logging.set-level": 2, "context.resources.subscribe": 2}
+
+// levelledAs is the protocol with the levels of an edition.
+func (p *Protocol) levelledAs(edition int) *Protocol {
+	levelled := *p
+	levelled.Checks = slices.Clone(p.Checks)
+	for i := range levelled.Checks {
+		if c := &levelled.Checks[i]; edition < demoted[c.ID] {
+			c.Level = reports.Must
+		}
+	}
+	return &levelled
+}
+
 // digestOf leaves out the order, and the level, which may depend on the target.
 func digestOf(checks []reports.Check) string {
 	lines := make([]string, len(checks))

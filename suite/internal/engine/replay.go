@@ -37,6 +37,7 @@ func Retrace(p *Protocol, report *reports.Report, transport Transport) (*Run, er
 	known := report.Suite.Digest == p.Digest()
 	if p.digest != "" {
 		s.editions = editions{report.Suite.Sent(), report.Suite.Judged()}
+		p = p.levelledAs(s.editions.judged)
 	}
 	if planned := editionOf(report.Settings.Plan); known && report.Suite.Judged() <= reports.Edition && planned != report.Suite.Sent() {
 		return nil, fmt.Errorf("%w: it names edition %d, and its plan is of edition %d", reports.ErrInconsistent, report.Suite.Sent(), planned)
