@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -71,15 +72,17 @@ func (c *configSource) catalog() (*core.Catalog, error) {
 	return catalog, config.Locate(source, err)
 }
 
-// stamps returns the files' stamps now, and whether any differs from when it was read.
-func (c *configSource) stamps() (now map[string]stamp, changed bool) {
+// stamps returns the files' stamps now, and the paths of those that differ from when they were read.
+func (c *configSource) stamps() (now map[string]stamp, changed []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now = map[string]stamp{}
 	for path := range c.read {
-		now[path] = stampOf(path)
+		if now[path] = stampOf(path); now[path] != c.read[path] {
+			changed = append(changed, path)
+		}
 	}
-	return now, !maps.Equal(now, c.read)
+	return now, changed
 }
 
 func (s *Server) load() error {
@@ -108,13 +111,17 @@ func (s *Server) Reload() error {
 // Watch reloads the configuration whenever it or an image that it names is saved,
 // and reports each outcome (nil for success), until ctx ends.
 func (s *Server) Watch(ctx context.Context, report func(error)) {
-	// Polling sees every way of saving, on every file system, and a file is
-	// read only once it has stood still for a turn, so never half written.
-	const turn = 100 * time.Millisecond
+	// Polling sees every way of saving, on every file system. A file is read only once it has
+	// stood still for a turn, or for much longer if it is empty or missing, as it is during a save.
+	const turn, blankTurns = 100 * time.Millisecond, 30
 	var before map[string]stamp
-	for s.source.path != "" && core.Sleep(ctx, turn) == nil {
+	for still := 0; s.source.path != "" && core.Sleep(ctx, turn) == nil; still++ {
 		now, changed := s.source.stamps()
-		if changed && maps.Equal(now, before) {
+		if !maps.Equal(now, before) {
+			still = 0
+		}
+		blank := slices.ContainsFunc(changed, func(path string) bool { return now[path].size == 0 })
+		if len(changed) > 0 && still > 0 && (!blank || still >= blankTurns) {
 			report(s.Reload())
 		}
 		before = now

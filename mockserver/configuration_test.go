@@ -160,6 +160,40 @@ func TestReloadKeepsWhatClientsChose(t *testing.T) {
 	c.Expect(c.get("/modules/weather").at("status")).To(Equal("disabled"))
 }
 
+func TestASaveInStepsLosesNothing(t *testing.T) {
+	const whole = "models: [{id: a}, {id: b}]"
+	for name, test := range map[string]struct {
+		step    func(path string) error
+		reloads int
+	}{
+		"empty":        {func(path string) error { return os.Truncate(path, 0) }, 1},
+		"missing":      {os.Remove, 1},
+		"half written": {func(path string) error { return os.WriteFile(path, []byte("models: [{id: a}]"), 0o600) }, 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				g, path := NewWithT(t), writeConfig(t, whole)
+				server, err := New(Options{ConfigFile: path, Instant: true})
+				g.Expect(err).NotTo(HaveOccurred())
+				reports := make(chan error, 10)
+				go server.Watch(t.Context(), func(err error) { reports <- err })
+				g.Expect(timed(t.Context(), server, "/model/b/activate", "{}").Code).To(Equal(200))
+
+				g.Expect(test.step(path)).To(Succeed())
+				time.Sleep(time.Second)
+				g.Expect(os.WriteFile(path, []byte(whole+"\n"), 0o600)).To(Succeed())
+				time.Sleep(time.Second)
+				g.Expect(reports).To(HaveLen(test.reloads))
+				g.Expect(timed(t.Context(), server, "/model/infer", `{"prompt": "Hi"}`).Body.String()).To(MatchRegexp(`"modelId": ?"b"`))
+
+				g.Expect(os.Truncate(path, 0)).To(Succeed())
+				time.Sleep(5 * time.Second)
+				g.Expect(reports).To(HaveLen(test.reloads+1), "a file that stays empty is meant to be")
+			})
+		})
+	}
+}
+
 func TestWatchFollowsTheFileAndItsImages(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := NewWithT(t)

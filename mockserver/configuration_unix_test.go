@@ -27,5 +27,5 @@ func TestAConfigurationFromAPipeIsNotReadAgain(t *testing.T) {
 		t.Skip(err)
 	}
 	_, changed := c.mock.source.stamps()
-	c.Expect(changed).To(BeFalse())
+	c.Expect(changed).To(BeEmpty())
 }

@@ -51,8 +51,9 @@ type state struct {
 	outdated chan struct{}
 	switched map[string]bool
 	active   *Model
-	// chosen is set once a client has activated or deactivated a model.
+	// chosen is set once a client has activated or deactivated a model, and choice is its id, or empty for none.
 	chosen               bool
+	choice               string
 	started, activatedAt time.Time
 	settings             Settings
 }
@@ -99,13 +100,14 @@ func (s *Session) change(edit func(*state)) {
 	s.state.Store(&next)
 }
 
-// adopt moves to a new catalog, keeping what clients chose as far as it still exists.
+// adopt moves to a new catalog, keeping what clients chose. A choice outlasts
+// a catalog that lacks it, since that may come from a file that is half saved.
 func (st *state) adopt(catalog *Catalog) {
 	st.view = catalog.view(st.switched)
 	switch {
-	case st.chosen && st.active == nil:
-	case st.chosen && catalog.models.get(st.active.ID) != nil:
-		st.activate(catalog.models.get(st.active.ID))
+	case st.chosen && st.choice == "":
+	case st.chosen && catalog.models.get(st.choice) != nil:
+		st.activate(catalog.models.get(st.choice))
 	default:
 		st.activate(catalog.firstActive)
 	}
@@ -193,7 +195,7 @@ func (s *Session) Activate(id string) (err error) {
 		var model *Model
 		if model, err = st.view.Model(id); err == nil {
 			st.activate(model)
-			st.chosen = true
+			st.chosen, st.choice = true, model.ID
 		}
 	})
 	return err
@@ -201,7 +203,7 @@ func (s *Session) Activate(id string) (err error) {
 
 // Deactivate leaves no model active, and returns the one that was, or nil.
 func (s *Session) Deactivate() (previous *Model) {
-	s.change(func(st *state) { previous, st.active, st.chosen = st.active, nil, true })
+	s.change(func(st *state) { previous, st.active, st.chosen, st.choice = st.active, nil, true, "" })
 	return previous
 }
 

@@ -43,9 +43,11 @@ func TestASessionFollowsAnyOrderOfChanges(t *testing.T) {
 			enabled = random.IntN(2) == 0
 			g.Expect(session.SwitchModule("weather", enabled)).To(Succeed())
 		case 3:
-			if reload(); active == "extra" && !extra {
-				active = "gpt-4"
-			}
+			reload()
+		}
+		active := active
+		if active == "extra" && !extra {
+			active = "gpt-4" // Until the chosen one is back.
 		}
 		if model, _ := session.Active(); active == "" {
 			g.Expect(model).To(BeNil())

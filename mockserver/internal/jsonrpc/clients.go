@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	// maxClients bounds the protocol sessions of a whole mock. One more ends the least recently used.
+	// maxClients bounds the protocol sessions of a whole mock.
 	maxClients = 1000
+	// With fewer than fewIdle sessions idle, even the least recently used may be new, so recentUse protects it.
+	fewIdle, recentUse = maxClients / 10, time.Minute
 	// maxIdle ends a protocol session that has had no request or open stream for so long.
 	maxIdle = 30 * time.Minute
 )
@@ -33,19 +35,17 @@ type client struct {
 	idle     *time.Timer
 	requests int
 	lastUse  uint64
+	usedAt   time.Time
 }
 
 func (t *clients) admit(owner *endpoint, session *mcp.ServerSession, revision string) {
 	life, end := context.WithCancel(owner.life)
-	admitted := &client{owner: owner, revision: revision, life: life, end: end, idle: time.AfterFunc(maxIdle, end)}
+	admitted := &client{owner: owner, revision: revision, life: life, end: end, usedAt: time.Now(), idle: time.AfterFunc(maxIdle, end)}
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.byID == nil {
 		t.byID = map[string]*client{}
-	}
-	if len(t.byID) >= maxClients {
-		t.evict()
 	}
 	t.uses++
 	admitted.lastUse, t.byID[session.ID()] = t.uses, admitted
@@ -58,17 +58,28 @@ func (t *clients) admit(owner *endpoint, session *mcp.ServerSession, revision st
 	})
 }
 
-// evict ends the least recently used client, sparing those in mid-request while there are others.
-func (t *clients) evict() {
-	var victim string
-	for id, c := range t.byID {
-		other := t.byID[victim]
-		if other == nil || c.requests == 0 && other.requests > 0 || (c.requests == 0) == (other.requests == 0) && c.lastUse < other.lastUse {
-			victim = id
+// makeRoom ends the least recently used clients until one more fits, and reports whether it does.
+// It spares those in mid-request, and those so new that they may be about to make one.
+func (t *clients) makeRoom() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for len(t.byID) >= maxClients {
+		victim, idle := "", 0
+		for id, c := range t.byID {
+			if c.requests > 0 {
+				continue
+			}
+			if idle++; idle == 1 || c.lastUse < t.byID[victim].lastUse {
+				victim = id
+			}
 		}
+		if idle == 0 || idle < fewIdle && time.Since(t.byID[victim].usedAt) < recentUse {
+			return false
+		}
+		t.byID[victim].end()
+		delete(t.byID, victim)
 	}
-	t.byID[victim].end()
-	delete(t.byID, victim)
+	return true
 }
 
 // hold finds a living client of owner, and keeps it from going idle until release is called.
@@ -85,7 +96,7 @@ func (t *clients) hold(owner *endpoint, id string) (held *client, release func()
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.uses++
-		held.lastUse = t.uses
+		held.lastUse, held.usedAt = t.uses, time.Now()
 		if held.requests--; held.requests == 0 && held.life.Err() == nil {
 			held.idle.Reset(maxIdle)
 		}

@@ -90,6 +90,11 @@ func (e *endpoint) message(w http.ResponseWriter, r *http.Request, message *wire
 		e.mirrorHeaders()
 		forward(e.stateless, true)
 	case !inSession && message.Method == "initialize":
+		if !e.clients.makeRoom() {
+			w.Header().Set("Retry-After", "1")
+			refuse(w, http.StatusServiceUnavailable, message.ID, failure(wire.InternalError, "%d sessions are in use: close a stream, or DELETE a session", maxClients))
+			return
+		}
 		forward(e.handshake, false)
 	case !inSession && message.Method == "ping" && e.stdio:
 		forward(e.stateless, false)

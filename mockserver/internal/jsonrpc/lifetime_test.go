@@ -112,6 +112,30 @@ func TestOneSessionTooManyEndsTheLeastRecentlyUsed(t *testing.T) {
 	})
 }
 
+func TestASessionTooManyIsRefusedWhileTheOthersAreInUse(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, "")
+		for range maxClients - 1 {
+			r.follow(t.Context(), http.MethodGet, "", wire.SessionHeader, r.open(wire.LatestHandshake))
+		}
+		initialize := func() int {
+			return r.send(http.MethodPost, requestBody("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"a","version":"1"}}`)).status
+		}
+		newest := r.open(wire.LatestHandshake)
+		r.Expect(initialize()).To(Equal(http.StatusServiceUnavailable))
+
+		ctx, leave := context.WithCancel(t.Context())
+		listening := r.follow(ctx, http.MethodGet, "", wire.SessionHeader, newest)
+		time.Sleep(recentUse)
+		r.Expect(initialize()).To(Equal(http.StatusServiceUnavailable))
+		r.Expect(listening.hasEnded()).To(BeFalse())
+
+		leave()
+		time.Sleep(recentUse)
+		r.Expect(initialize()).To(Equal(http.StatusOK))
+	})
+}
+
 func TestASessionBelongsToOneSessionOfTheMock(t *testing.T) {
 	r := newRig(t, "")
 	other := &rig{WithT: r.WithT, hub: r.hub, session: r.service.NewSession()}
