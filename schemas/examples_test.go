@@ -29,7 +29,7 @@ var examples = map[string][]example{
 	"model-list": {
 		{`{"models":[]}`, "", ""},
 		{`{"models":[{"id":"org/模型:13b"}]}`, "", "/models/0/name /models/0/version"},
-		{`{"models":[{"id":"","name":null,"version":1},"gpt-4"]}`, "/models/0/id /models/0/name /models/0/version /models/1", ""},
+		{`{"models":[{"id":"","name":null,"version":1},"gpt-4"]}`, "/models/0/id /models/0/version /models/1", "/models/0/name"},
 		{`{"models":{}}`, "/models", ""},
 		{`[{"id":"a"}]`, "#", ""},
 	},
@@ -51,6 +51,7 @@ var examples = map[string][]example{
 	},
 	"active-model": {
 		{`{"activeModel":null}`, "", ""},
+		{`{"activeModel":null,"modelInfo":{"status":null,"activatedAt":null}}`, "", ""},
 		{`{"activeModel":null,"modelInfo":null}`, "", ""},
 		{`{"activeModel":"a","modelInfo":{}}`, "", ""},
 		{`{"activeModel":"a"}`, "", "/modelInfo"},
@@ -129,7 +130,7 @@ var examples = map[string][]example{
 		{`{"requests":0,"averageResponseTime":0,"errorRate":1}`, "", ""},
 		{`{"memory":-1}`, "", "/averageResponseTime /errorRate /requests"},
 		{`{"requests":1,"averageResponseTime":1,"errorRate":12.5}`, "", "/errorRate"},
-		{`{"requests":-1,"averageResponseTime":null,"errorRate":"0%"}`, "/averageResponseTime /errorRate /requests", ""},
+		{`{"requests":-1,"averageResponseTime":null,"errorRate":"0%"}`, "/errorRate /requests", "/averageResponseTime"},
 	},
 	"error": {
 		{`{"error":{"code":"X","message":"y","details":[]},"id":1}`, "", ""},

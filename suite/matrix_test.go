@@ -22,11 +22,24 @@ func restFaults() []mockserver.Fault {
 // These leave the suite nothing to judge, or too little for a pass.
 var wholeServerOutages = strings.Fields("error-401 error-429 error-503 proxy-html-502 stall drop-connection inference-429")
 
+// rightlyIdle holds the checks that truly have nothing to judge under a fault that breaks a must.
+var rightlyIdle = map[string][]string{"deactivate-success-true": {"models.deactivate.previous-model"}}
+
+// workOf is the check that shows that a profile's work succeeded.
+var workOf = map[string]string{
+	"core": "models.list.answers", "text": "inference.text.answers", "streaming": "inference.stream.answers",
+	"image": "inference.image.answers", "speech": "inference.speech.answers", "tools": "tools.call.answers",
+	"resources": "resources.read.answers", "modules": "modules.enable.answers",
+}
+
 func TestMatrix(t *testing.T) {
+	config := inMemory(t, referenceServer(t))
+	config.ImageSizes = tinyImages
+	clean := runSuite(t, config)
 	for _, fault := range restFaults() {
 		t.Run(fault.Name, func(t *testing.T) {
 			t.Parallel()
-			synctest.Test(t, func(t *testing.T) { proveFault(t, fault) })
+			synctest.Test(t, func(t *testing.T) { proveFault(t, fault, clean) })
 		})
 	}
 }
@@ -43,7 +56,7 @@ func TestMatrixTripsEveryCheck(t *testing.T) {
 	NewWithT(t).Expect(slices.Compact(tripped)).To(ConsistOf(checks))
 }
 
-func proveFault(t *testing.T, fault mockserver.Fault) {
+func proveFault(t *testing.T, fault mockserver.Fault, clean *reports.Report) {
 	t.Helper()
 	g := NewWithT(t)
 	server := referenceServer(t)
@@ -89,6 +102,16 @@ func proveFault(t *testing.T, fault mockserver.Fault) {
 	for _, check := range report.Checks {
 		if check.Status == reports.NotRun && report.Stopped == "" {
 			g.Expect(fault.Trips).To(ContainElement(check.BlockedBy), "%s did not run, and does not point to the finding: %s", check.ID, check.Message)
+		}
+	}
+	if fault.Legality == "breaks-must" {
+		passed := checksThat(clean, reports.Passed)
+		idle := slices.DeleteFunc(checksThat(report, reports.NotApplicable), func(id string) bool { return !slices.Contains(passed, id) })
+		g.Expect(idle).To(ConsistOf(rightlyIdle[fault.Name]), "the fault blocks these, and they say that they do not apply")
+	}
+	for _, claim := range report.Claims() {
+		if claim.Standing == reports.Strict || claim.Standing == reports.Conformant {
+			g.Expect(checksThat(report, reports.Passed)).To(ContainElement(workOf[claim.Profile]), claim.Profile)
 		}
 	}
 	expectRestoredOrReported(g, report, before(), stateOf(server))

@@ -72,7 +72,7 @@ func monitoringFaults() []Fault {
 		must("metrics-list", "metrics.read.shape", "GET /metrics is an array.", metrics, edit(func(value any) any { return []any{value} })),
 		must("metrics-nan-when-fresh", "json.body", "`averageResponseTime` is NaN until the server has answered a POST or five requests.",
 			always, either(allOf(fresh, metrics), reply(withBody("application/json", `{"requests":0,"averageResponseTime":NaN,"errorRate":0}`)), forward)),
-		must("metrics-null-average", "metrics.read.shape", "`averageResponseTime` is null.", metrics, set("averageResponseTime", nil)),
+		should("metrics-null-average", "metrics.read.fields", "`averageResponseTime` is null.", metrics, set("averageResponseTime", nil)),
 		must("metrics-negative", "metrics.read.shape", "`averageResponseTime` is negative.", metrics, set("averageResponseTime", -1)),
 		must("metrics-string-count", "metrics.read.shape", "`requests` is a string.", metrics, set("requests", "1000")),
 		should("metrics-other-fields", "metrics.read.fields", "GET /metrics has none of the example's fields.", metrics, edit(to(object{"memory": 1}))),

@@ -17,7 +17,7 @@ func toolFaults() []Fault {
 		must("tools-null", "tools.list.shape", "`tools` is null.", tools, set("tools", nil)),
 		must("tools-no-name", "tools.list.shape", "The last tool has no `name`.", tools, remove("tools/last/name")),
 		must("tools-duplicate-name", "tools.list.unique", "A tool is listed twice.", tools, edit(at("tools", repeatFirst))),
-		must("tools-null-description", "tools.list.shape", "A tool's `description` is null.", tools, set("tools/last/description", nil)),
+		should("tools-null-description", "tools.list.fields", "A tool's `description` is null.", tools, set("tools/last/description", nil)),
 		should("tools-no-description", "tools.list.fields", "Tools have no `description`.", tools, remove("tools/*/description")),
 		must("tool-404", "tools.call.answers", "A listed tool is 404.", call, reply(noSuchRoute)),
 		must("tool-500", "tools.call.answers", "A valid tool call gets 500.", call, crash),

@@ -26,6 +26,8 @@ type call struct {
 	spelling string
 	// basis holds plainer calls; when one of those is at fault, this one shows nothing new.
 	basis []*call
+	// clipped marks a call of edition 1, which went by the start of an id or a refusal.
+	clipped bool
 }
 
 // to prepares a call to one of the standard's endpoints.
@@ -109,7 +111,11 @@ func (d *driver) done(c *call) bool { return c.OK() && (c.Trouble == nil || !d.C
 
 // saysAlready reports whether a failure only means that there was nothing to change.
 func (c *call) saysAlready() bool {
-	return !c.OK() && (c.hasStatus(http.StatusConflict) || strings.Contains(strings.ToLower(engine.Show(c.Body())), "already"))
+	said := string(c.Body())
+	if c.clipped {
+		said = engine.Show(c.Body())
+	}
+	return !c.OK() && (c.hasStatus(http.StatusConflict) || strings.Contains(strings.ToLower(said), "already"))
 }
 
 // send makes the calls at once and returns the first.
@@ -143,12 +149,17 @@ func (d *driver) sendAlone(c *call) { d.send(c) }
 func (d *driver) reach(c *call) *call {
 	forms := spellings(c.id)
 	encoded := forms[0]
+	c.clipped = !d.Sends(2)
 	if known := slices.Index(forms, d.spellings[c.id]); known > 0 {
 		forms[0], forms[known] = forms[known], forms[0]
 	}
 	for i, spelling := range forms {
 		request := c.request
 		request.Path = fill(c.endpoint.Path, spelling)
+		if engine.Clip(c.id) != c.id && !c.clipped {
+			// Ids that begin alike must not share a key in the replay.
+			request.Subject += " " + c.id
+		}
 		if i > 0 {
 			request.Step += " (spelling " + strconv.Itoa(i+1) + ")"
 		}

@@ -122,17 +122,23 @@ func answerChecks() []engine.Check {
 
 func shapeChecks() []engine.Check {
 	return forEndpoints(func(endpoint schemas.Endpoint, cover coverage) (checks []engine.Check) {
-		conforms := func(level schemas.Level) func(*engine.Judge) {
+		atLevel := func(level schemas.Level) func(*engine.Judge) {
 			return with(func(j *engine.Judge, o *observations) {
-				each(j, o.expected[endpoint.ID], func(a *engine.Answer, _ *call) { a.Conforms(endpoint.Response, level) })
+				each(j, o.expected[endpoint.ID], func(a *engine.Answer, c *call) {
+					conforms(j, a, endpoint.Response, level)
+					// The schema cannot know that a model was active, and so allows null.
+					if _, present := c.Field("previousModel"); level == schemas.Should && c.endpoint.ID == "models.deactivate" && present && !shows(j, c, "previousModel") {
+						a.Fault("/previousModel", "the model that was active", "null")
+					}
+				})
 			})
 		}
 		if cover.must != "" {
 			checks = append(checks, engine.Check{
 				ID: "shape", Level: must, Profile: cover.profile, Probes: probes(cover.probe), Absent: cover.absent,
-				Requirement: fmt.Sprintf("%s returns an object with %s, and any member from the standard's example has that JSON type.", endpoint, cover.must),
+				Requirement: fmt.Sprintf("%s returns an object with %s, and any member from the standard's example has that JSON type or is null.", endpoint, cover.must),
 				Reason:      "The standard's \"Returns\" line names these members, or a client needs them to address a thing. Extra members and other values are legal.",
-				Judge:       conforms(schemas.Must),
+				Judge:       atLevel(schemas.Must),
 			})
 		}
 		if cover.should != "" {
@@ -140,7 +146,7 @@ func shapeChecks() []engine.Check {
 				ID: "fields", Level: should, Profile: cover.profile, Probes: probes(cover.probe), Absent: cover.absent,
 				Requirement: fmt.Sprintf("%s has %s.", endpoint, cover.should),
 				Reason:      "Only the standard's example shows this, but clients are written from the example.",
-				Judge:       conforms(schemas.Should),
+				Judge:       atLevel(schemas.Should),
 			})
 		}
 		return checks

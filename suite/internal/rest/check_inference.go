@@ -114,7 +114,11 @@ func inferenceAnswerChecks() []engine.Check {
 }
 
 func responseShape(kind schemas.Kind, purposes ...string) func(*engine.Judge) {
-	return inferences(kind, append(only(stepInactive), purposes...), func(a *engine.Answer, i *inference) { a.Conforms(i.endpoint.Responses[kind], schemas.Must) })
+	return with(func(j *engine.Judge, o *observations) {
+		eachInference(j, o, kind, append(only(stepInactive), purposes...), func(i *inference) {
+			conforms(j, j.On(i.Exchange), i.endpoint.Responses[kind], schemas.Must)
+		})
+	})
 }
 
 func textChecks() []engine.Check {
@@ -139,7 +143,7 @@ func textChecks() []engine.Check {
 func servedBy(route string) func(*engine.Judge) {
 	return with(func(j *engine.Judge, o *observations) {
 		for _, i := range o.inferences {
-			_, present := i.Field("modelId")
+			present := shows(j, i.call, "modelId")
 			plain := i.purpose == stepPlain || i.purpose == stepInactive
 			// A failed text call blocks this check; a failed call of another kind only its own profile.
 			if plain && i.endpoint.ID == route && (present || !i.OK() && i.kind == schemas.Text) && usable(j, i.call) {
@@ -177,7 +181,7 @@ func routingChecks() []engine.Check {
 		Judge: with(func(j *engine.Judge, o *observations) {
 			for _, i := range o.inferences {
 				if i.purpose == stepPlain && (i.OK() || i.kind == schemas.Text) && usable(j, i.call) {
-					j.On(i.Exchange).Conforms(i.endpoint.Responses[i.kind], schemas.Should)
+					conforms(j, j.On(i.Exchange), i.endpoint.Responses[i.kind], schemas.Should)
 				}
 			}
 		}),

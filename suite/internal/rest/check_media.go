@@ -77,10 +77,13 @@ func imageChecks() []engine.Check {
 }
 
 // transcript is a text or SRT answer, raw or as the response of a JSON body, and where it is.
-func transcript(a *engine.Answer) (text, where string, found bool) {
+func transcript(j *engine.Judge, a *engine.Answer) (text, where string, found bool) {
 	if !isJSONType(a.MediaType()) {
 		text = string(a.Body())
-		opening, contentType := strings.ToLower(strings.TrimSpace(engine.Clip(text))), strings.ToLower(a.Header("Content-Type"))
+		opening, contentType := strings.ToLower(strings.TrimSpace(text)), strings.ToLower(a.Header("Content-Type"))
+		if !j.Corrected(2) {
+			opening = strings.ToLower(strings.TrimSpace(engine.Clip(text)))
+		}
 		switch {
 		case strings.HasPrefix(opening, "<!doctype html"), strings.HasPrefix(opening, "<html"):
 			a.Fault("body", "a transcript", "a web page")
@@ -116,16 +119,21 @@ func speechChecks() []engine.Check {
 			ID: "inference.speech.transcript", Level: must, Gate: true,
 			Requirement: "The formats `text` and `srt` come raw, or as the `response` string of a JSON body.",
 			Reason:      "The standard asks both for these formats and for JSON everywhere, so either is legal. A bare JSON string is neither.",
-			Judge:       inferences(schemas.Speech, only(stepText, stepSRT), func(a *engine.Answer, _ *inference) { transcript(a) }),
+			Judge: with(func(j *engine.Judge, o *observations) {
+				eachInference(j, o, schemas.Speech, only(stepText, stepSRT), func(i *inference) { transcript(j, j.On(i.Exchange)) })
+			}),
 		}, engine.Check{
 			ID: "inference.speech.srt", Level: must,
 			Requirement: "SRT cues are well formed and run forward.",
 			Reason:      "The standard names the format, and players reject or misplace a bad cue.",
-			Judge: inferences(schemas.Speech, only(stepSRT), func(a *engine.Answer, _ *inference) {
-				text, where, _ := transcript(a)
-				if wrong := media.CheckSRT(text); wrong != nil {
-					a.Fault(where, fmt.Sprintf("%s on line %d", wrong.Expected, wrong.Line), engine.Show(wrong.Actual))
-				}
+			Judge: with(func(j *engine.Judge, o *observations) {
+				eachInference(j, o, schemas.Speech, only(stepSRT), func(i *inference) {
+					a := j.On(i.Exchange)
+					text, where, _ := transcript(j, a)
+					if wrong := media.CheckSRT(text); wrong != nil {
+						a.Fault(where, fmt.Sprintf("%s on line %d", wrong.Expected, wrong.Line), engine.Show(wrong.Actual))
+					}
+				})
 			}),
 		}),
 		kindChecks(profileSpeech, noSpeechModel, probeSpeech,

@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"fmt"
 	"strings"
 
 	. "github.com/onsi/gomega"
@@ -68,7 +69,7 @@ func agreesWithList(j *engine.Judge, l *listing, members ...string) {
 					}
 				case []any:
 					// Details may say more than a list does, but not less.
-					if more, comparable := detailed.([]any); comparable && !includes(more, listed) {
+					if more, comparable := detailed.([]any); comparable && !includes(j, more, listed) {
 						a.Fault("/"+member, "all of "+engine.Show(listed)+", as in the list", engine.Show(more))
 					}
 				}
@@ -77,13 +78,17 @@ func agreesWithList(j *engine.Judge, l *listing, members ...string) {
 	}
 }
 
-func includes(all, some []any) bool {
+func includes(j *engine.Judge, all, some []any) bool {
+	key := func(value any) string { return fmt.Sprintf("%#v", value) }
+	if !j.Corrected(2) {
+		key = engine.Show
+	}
 	have := map[string]bool{}
 	for _, value := range all {
-		have[engine.Show(value)] = true
+		have[key(value)] = true
 	}
 	for _, value := range some {
-		if !have[engine.Show(value)] {
+		if !have[key(value)] {
 			return false
 		}
 	}
@@ -245,7 +250,7 @@ func deactivationChecks() []engine.Check {
 		Requirement: "When a deactivation has `previousModel`, it is the model that was active.",
 		Reason:      "Only the example shows the member, but a wrong value misleads a client that means to switch back.",
 		Judge: onceDeactivated(func(j *engine.Judge, step *deactivation) {
-			if _, present := step.post.Field("previousModel"); present {
+			if shows(j, step.post, "previousModel") {
 				j.On(step.post.Exchange).ExpectField("previousModel").To(Equal(step.model), modelName(step.model))
 			}
 		}),

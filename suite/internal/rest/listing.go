@@ -18,7 +18,9 @@ type listing struct {
 	unusable bool
 	// overlong is set when an item was left out for the length of its id.
 	overlong bool
-	items    []*item
+	// partial is set when the list has entries that are not among the items.
+	partial bool
+	items   []*item
 	// repeated holds the items whose id an earlier one has.
 	repeated []*item
 }
@@ -56,6 +58,7 @@ func newListing(c *call, noun string, idFields ...string) listing {
 	if !c.OK() || !isArray || len(entries) > 0 && len(l.items) == 0 && !l.overlong {
 		return listing{call: c, noun: noun, unusable: true}
 	}
+	l.partial = len(l.items) < len(entries)
 	return l
 }
 

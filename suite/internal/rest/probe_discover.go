@@ -54,6 +54,11 @@ func (d *driver) discover() error {
 	d.tools = newListing(d.first["tools.list"], "tools", "name")
 	d.resources = newListing(d.first["resources.list"], "resources", "uri")
 	d.modules = newListing(d.first["modules.list"], "modules", "id", "name")
+	offers := func(l listing) bool { return l.unusable || l.partial || len(l.items) > 0 }
+	if !slices.ContainsFunc([]listing{d.models, d.tools, d.resources, d.modules}, offers) && !d.Narrowed() && d.Corrected(2) {
+		d.Cannot("the server lists no model, tool, resource or module, as one started without its keys may; "+
+			"if it is meant to be empty, narrow the run, as with --allow none", probeModels, probeCalculator, probeResources, probeModules)
+	}
 	return nil
 }
 

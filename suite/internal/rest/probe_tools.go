@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
@@ -12,6 +13,27 @@ const (
 	calculator   = "calculator"
 	stepBadInput = "bad-input"
 )
+
+// explainUncalled keeps a run from passing when it was to call tools, and could call none of those listed.
+func (d *driver) explainUncalled() {
+	const shown = 5
+	var names []string
+	for _, it := range d.tools.items[:min(len(d.tools.items), shown)] {
+		names = append(names, engine.Show(it.id))
+	}
+	if more := len(d.tools.items) - shown; more > 0 {
+		names = append(names, fmt.Sprint(more, " more"))
+	}
+	reason := "none of the listed tools was called (" + strings.Join(names, ", ") +
+		"); give one an input under tools in the --config file, or leave tools out with --allow inference,state"
+	switch {
+	case len(names) == 0:
+	case d.Corrected(2):
+		d.Cannot(reason, probeTools)
+	default:
+		d.Exclude(reason, probeTools)
+	}
+}
 
 // callTools calls the calculator and the tools that the user gave an input for, and no other.
 // They go one at a time, since nothing is known of what they share.
@@ -36,9 +58,7 @@ func (d *driver) callTools() {
 	}
 	d.expect(called...)
 	if len(called) == 0 {
-		if len(d.tools.items) > 0 {
-			d.Exclude("no listed tool may be called; give one an input under tools in the --config file", probeTools)
-		}
+		d.explainUncalled()
 		return
 	}
 	if left := len(d.tools.items) - len(called); left > 0 && d.Wants(probeTools) {

@@ -43,7 +43,7 @@ var Protocol = sync.OnceValue(func() *engine.Protocol {
 			sectionModules, sectionMonitoring, sectionWire, sectionAccess,
 		},
 		// From the wire inwards, so that a fault is reported by the first check that can see it.
-		Checks: slices.Concat(
+		Checks: withOccasions(slices.Concat(
 			in(sectionAccess, credentialsAccepted()),
 			in("", answerChecks()...),
 			in(sectionInference, inferenceAnswerChecks()...),
@@ -58,7 +58,7 @@ var Protocol = sync.OnceValue(func() *engine.Protocol {
 			in("", unknownChecks()...),
 			in(sectionWire, routeChecks()...),
 			in(sectionAccess, accessChecks()...),
-		),
+		)),
 		Essential: []*engine.Probe{probeDiscover},
 		Drive:     drive,
 	}
