@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcpconform/mcpconform/internal/files"
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/schemas"
@@ -51,7 +52,7 @@ func (c *configSource) catalog() (*core.Catalog, error) {
 	read := func(path string) (_ []byte, err error) {
 		if contents[path] == nil {
 			c.read[path] = stampOf(path)
-			contents[path], err = config.ReadFile(path)
+			contents[path], err = files.Read(path, files.MaxSize)
 		}
 		return contents[path], err
 	}

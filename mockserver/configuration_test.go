@@ -86,7 +86,7 @@ func TestEntriesJoinOrReplaceTheBuiltInOnes(t *testing.T) {
 func TestAMistakeIsReportedWithItsLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"seed: 1\nanswer: []":                                                           `:2: unknown key "answer"; did you mean "answers"`,
-		"future: 1\nformatVersion: 2":                                                   ":2: the file has format 2",
+		"future: 1\nformatVersion: 2":                                                   ":2: the configuration has format version 2",
 		"models:\n- id: a\n- id: a":                                                     `:3: "a" is defined twice`,
 		"models:\n- id: active":                                                         `:2: "active" cannot be`,
 		"models:\n- id: a\n  kind: txt":                                                 ":3: models[0].kind",

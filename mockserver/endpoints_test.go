@@ -165,7 +165,7 @@ func TestBadInputIsNamedAndChangesNothing(t *testing.T) {
 		{paint, `{"prompt": "a", "width": 4096, "height": 4096, "samples": 3}`, 400, "width × height × samples"},
 		{"/tools/calculator", "{}", 400, "expression"},
 		{"/tools/calculator", `{"expression": "1 / 0"}`, 400, "expression"},
-		{"/tools/calculator", `{"expression": 1e999999}`, 400, "out of range"},
+		{"/tools/calculator", `{"expression": 1e999999}`, 400, "a number too large"},
 	} {
 		c.refused(c.post(bad.path, bad.body), bad.status, bad.word)
 	}

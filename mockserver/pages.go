@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/apidoc"
 	"github.com/mcpconform/mcpconform/mockserver/internal/playground"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
-	"github.com/mcpconform/mcpconform/schemas"
 )
 
 // The playground and the OpenAPI document are the same for everyone, so they need no credentials and start no session.
@@ -27,7 +27,7 @@ func servePlayground(w http.ResponseWriter, r *http.Request) {
 	http.StripPrefix(controlPath, playground.Handler()).ServeHTTP(w, r)
 }
 
-var openAPI = sync.OnceValue(func() []byte { return schemas.OpenAPI(schemas.OpenAPIOptions{ServerURL: "."}) })
+var openAPI = sync.OnceValue(func() []byte { return apidoc.OpenAPI(".") })
 
 func serveOpenAPI(w http.ResponseWriter, r *http.Request) error {
 	if wire.Method(r) != http.MethodGet {

@@ -12,8 +12,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/mcpconform/mcpconform/internal/yamlfile"
 	"github.com/mcpconform/mcpconform/reports/internal/stored"
-	"github.com/mcpconform/mcpconform/schemas"
 )
 
 const baselineVersion = 1
@@ -42,15 +42,8 @@ func ReadBaseline(path string) (*Baseline, error) {
 		return &Baseline{}, nil
 	}
 	var file baselineFile
-	// The version is read alone first: a newer format may have any other shape.
-	versionOnly := schemas.Compile([]byte(`{"properties": {"formatVersion": {"type": "number"}}}`))
-	_, _ = schemas.LoadYAML(path, data, versionOnly, &struct {
-		Version *float64 `json:"formatVersion"`
-	}{&file.FormatVersion})
-	if err := stored.CheckVersion("baseline", file.FormatVersion, baselineVersion); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if _, err := schemas.LoadYAML(path, data, Schemas()["baseline"], &file); err != nil {
+	format := yamlfile.Format{Kind: "baseline", Newest: baselineVersion, Schema: Schemas()["baseline"]}
+	if _, err := format.Load(path, data, &file); err != nil {
 		return nil, err
 	}
 	b := &Baseline{Reasons: map[string]string{}, source: data}

@@ -1,6 +1,10 @@
 package reports
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/mcpconform/mcpconform/internal/words"
+)
 
 const (
 	causesShown = 3
@@ -34,7 +38,7 @@ func (p *printer) explain(r *Report, c *Check, indent, limit int) {
 	}
 	if more := len(causes) - len(shown) + c.MoreFindings; more > 0 {
 		p.row(0)
-		p.row(indent, p.paint(dim, "… and "+plural(more, "more finding")))
+		p.row(indent, p.paint(dim, "… and "+words.Count(more, "more finding")))
 	}
 }
 

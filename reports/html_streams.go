@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/mcpconform/mcpconform/internal/words"
 )
 
 const (
@@ -40,7 +42,7 @@ func (e *Exchange) timeline() pageStream {
 	body, chunks := e.Response.Body, e.Response.Chunks
 	stream := pageStream{
 		Exchange: e.ID, Title: line(e.title()), Purpose: line(e.purpose()), Duration: duration(e.DurationMS), MoreChunks: max(0, len(chunks)-chunksShown),
-		Facts: fmt.Sprintf("first bytes after %s · %s · %s", duration(chunks[0].AtMS), plural(len(chunks), "read"), byteCount(len(body))),
+		Facts: fmt.Sprintf("first bytes after %s · %s · %s", duration(chunks[0].AtMS), words.Count(len(chunks), "read"), byteCount(len(body))),
 	}
 	var area, ticks strings.Builder
 	// Reads closer together than this, in percent of the width, are drawn as one.

@@ -2,7 +2,6 @@ package reports
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 )
 
@@ -26,13 +25,6 @@ func duration(ms float64) string {
 	default:
 		return fmt.Sprintf("%.1f ms", ms)
 	}
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
 }
 
 // someOf joins the first few items, and counts the rest.

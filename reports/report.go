@@ -5,6 +5,8 @@ package reports
 import (
 	"encoding/json"
 	"time"
+
+	"github.com/mcpconform/mcpconform/schemas"
 )
 
 // FormatVersion is the version of the JSON report that this build writes.
@@ -29,13 +31,13 @@ func (p Protocol) Title() string {
 }
 
 // Level says how binding a requirement is.
-type Level string
+type Level = schemas.Level
 
 const (
 	// Must requirements fail the run when broken.
-	Must Level = "must"
+	Must = schemas.Must
 	// Should requirements warn when broken, and fail a strict run.
-	Should Level = "should"
+	Should = schemas.Should
 )
 
 // Status is the outcome of one check.

@@ -2,6 +2,7 @@ package reports
 
 import (
 	_ "embed"
+	"maps"
 
 	"github.com/mcpconform/mcpconform/schemas"
 )
@@ -16,10 +17,10 @@ var (
 )
 
 // Schemas returns the JSON Schemas of the stored formats: "report", "baseline" and "certificate".
-func Schemas() map[string]*schemas.Schema {
-	return map[string]*schemas.Schema{
-		"report":      schemas.Compile(reportSchema),
-		"baseline":    schemas.Compile(baselineSchema),
-		"certificate": schemas.Compile(certificateSchema),
-	}
+func Schemas() map[string]*schemas.Schema { return maps.Clone(formats) }
+
+var formats = map[string]*schemas.Schema{
+	"report":      schemas.Compile(reportSchema),
+	"baseline":    schemas.Compile(baselineSchema),
+	"certificate": schemas.Compile(certificateSchema),
 }

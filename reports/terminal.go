@@ -3,6 +3,8 @@ package reports
 import (
 	"io"
 	"strings"
+
+	"github.com/mcpconform/mcpconform/internal/words"
 )
 
 // Terminal renders results for a person to read.
@@ -94,7 +96,7 @@ func (t Terminal) broken(p *printer, r *Report, title string, o outcome) {
 			p.explain(r, c, 4, limit)
 			if others := alike[1:]; len(others) > 0 {
 				p.row(0)
-				p.row(4, p.paint(bold, "The same cause breaks "+plural(len(others), "more check")+":"))
+				p.row(4, p.paint(bold, "The same cause breaks "+words.Count(len(others), "more check")+":"))
 				p.prose(6, "", plain, strings.Join(mapSlice(others, checkID), ", "))
 			}
 		}
@@ -123,7 +125,7 @@ func (t Terminal) notRun(p *printer, r *Report) {
 	p.heading("Not run")
 	for i, h := range hindrances {
 		if rest := len(hindrances) - i; i == hindrancesShown && rest > 1 && !t.Verbose {
-			p.row(2, p.paint(dim, "… and "+plural(rest, "more cause")+"; --verbose lists them"))
+			p.row(2, p.paint(dim, "… and "+words.Count(rest, "more cause")+"; --verbose lists them"))
 			return
 		}
 		p.prose(2, outcome(NotRun).Mark()+" ", plain, h.String())

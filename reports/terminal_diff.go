@@ -3,6 +3,8 @@ package reports
 import (
 	"fmt"
 	"io"
+
+	"github.com/mcpconform/mcpconform/internal/words"
 )
 
 func (c Change) id() string {
@@ -37,7 +39,7 @@ func (t Terminal) WriteDiff(w io.Writer, d *Diff, strict bool) error {
 	p.breaks(d, "Regressions", d.Regressions)
 	verdict := d.Verdict(strict)
 	p.banner(verdict.style(), string(verdict), fmt.Sprintf("%s, %d fixed, %d still broken, %d no longer judged, %d broken and not tried before.",
-		plural(len(d.Regressions), "regression"), len(d.Fixes), len(d.StillBroken), len(d.Unjudged), len(d.Revealed)))
+		words.Count(len(d.Regressions), "regression"), len(d.Fixes), len(d.StillBroken), len(d.Unjudged), len(d.Revealed)))
 	return p.writeTo(w)
 }
 

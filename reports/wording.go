@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/mcpconform/mcpconform/internal/words"
 )
 
 // outcome is a status as readers see it: a known failure stands apart from a new one.
@@ -82,7 +84,7 @@ func (r *Report) meaning() string {
 	failed := tallyOf(r.checks(nil))[outcome(Failed)]
 	switch {
 	case failed > 0:
-		return "The server broke " + plural(failed, "requirement") + "."
+		return "The server broke " + words.Count(failed, "requirement") + "."
 	case r.Verdict == Fail:
 		return "The baseline is out of date."
 	case r.Stopped != "":
@@ -96,20 +98,20 @@ func (r *Report) meaning() string {
 	case r.Verdict == Incomplete:
 		return "Nothing failed, but some checks could not run."
 	case r.Summary.NotRun > 0:
-		return "Nothing new failed, but known failures kept " + plural(r.Summary.NotRun, "check") + " from running."
+		return "Nothing new failed, but known failures kept " + words.Count(r.Summary.NotRun, "check") + " from running."
 	case r.Verdict == Partial && r.Summary.Baselined > 0:
 		return "Nothing failed that the baseline does not know."
 	case r.Verdict == Partial:
 		return "Nothing failed among the checks that were selected."
 	case r.Summary.Warned > 0:
-		return "Every must that applies holds, with " + plural(r.Summary.Warned, "warning") + "."
+		return "Every must that applies holds, with " + words.Count(r.Summary.Warned, "warning") + "."
 	default:
 		return "Every requirement that applies holds."
 	}
 }
 
 func (r *Report) effort() string {
-	return fmt.Sprintf("%s, %s, %s", plural(r.Summary.Requests, "request"), plural(r.Summary.InferenceCalls, "inference call"), duration(r.DurationMS))
+	return fmt.Sprintf("%s, %s, %s", words.Count(r.Summary.Requests, "request"), words.Count(r.Summary.InferenceCalls, "inference call"), duration(r.DurationMS))
 }
 
 // title is the request in short: "GET /model/a".

@@ -1,4 +1,4 @@
-package schemas
+package schemas_test
 
 import (
 	"bytes"
@@ -12,7 +12,20 @@ import (
 	"unicode/utf8"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/schemas"
 )
+
+// The documented limits.
+const maxDepth, maxValues, maxObjects, maxDuplicates, maxViolations = 200, 1_500_000, 300_000, 20, 20
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
 
 func TestDecodeNamesTheCauseAndOffset(t *testing.T) {
 	g := NewWithT(t)
@@ -27,24 +40,24 @@ func TestDecodeNamesTheCauseAndOffset(t *testing.T) {
 		`{"a":[1,`:         "the JSON value is cut short at byte 8",
 		"\x1b[2J":          `invalid character '\x1b' at start of value, near "\x1b[2J" at byte 0`,
 	} {
-		_, err := Decode([]byte(text))
+		_, err := schemas.Decode([]byte(text))
 		g.Expect(err).To(MatchError(want))
-		g.Expect(err).NotTo(MatchError(ErrLimit))
+		g.Expect(err).NotTo(MatchError(schemas.ErrLimit))
 	}
 }
 
 func TestDecodeReportsDuplicateKeys(t *testing.T) {
 	g := NewWithT(t)
-	document, err := Decode([]byte(`{"a/b":1,"list":[0,{"x":{},"\u0078":[2]}],"a/b":null}`))
+	document, err := schemas.Decode([]byte(`{"a/b":1,"list":[0,{"x":{},"\u0078":[2]}],"a/b":null}`))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(document.Duplicates).To(Equal([]string{"/list/1/x", "/a~1b"}))
 	g.Expect(document.Value).To(Equal(decoded(t, `{"a/b":null,"list":[0,{"x":[2]}]}`)))
 
-	document, err = Decode([]byte(`{` + strings.Repeat(`"a":1,`, 1000) + `"b":2}`))
+	document, err = schemas.Decode([]byte(`{` + strings.Repeat(`"a":1,`, 1000) + `"b":2}`))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(document.Duplicates).To(HaveLen(maxDuplicates))
 
-	document, err = Decode([]byte(`{"` + strings.Repeat("k", 1<<20) + `":{"a":1,"a":2,"a":3}}`))
+	document, err = schemas.Decode([]byte(`{"` + strings.Repeat("k", 1<<20) + `":{"a":1,"a":2,"a":3}}`))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(document.Duplicates).To(HaveLen(1))
 }
@@ -52,15 +65,15 @@ func TestDecodeReportsDuplicateKeys(t *testing.T) {
 func TestDecodeLimits(t *testing.T) {
 	g := NewWithT(t)
 	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
-	g.Expect(Decode([]byte(nested(maxDepth)))).Error().NotTo(HaveOccurred())
+	g.Expect(schemas.Decode([]byte(nested(maxDepth)))).Error().NotTo(HaveOccurred())
 	for _, text := range []string{
 		nested(maxDepth + 1),
 		strings.Repeat(`{"a":`, 1_000_000),
 		"[" + strings.Repeat("true,", maxValues) + "true]",
 		"[" + strings.Repeat("{},", maxObjects) + "{}]",
 	} {
-		_, err := Decode([]byte(text))
-		g.Expect(err).To(MatchError(ErrLimit))
+		_, err := schemas.Decode([]byte(text))
+		g.Expect(err).To(MatchError(schemas.ErrLimit))
 	}
 }
 
@@ -68,11 +81,11 @@ func TestDecodeLimits(t *testing.T) {
 // same value, and leaves its input alone.
 func agreesWithTheStandardLibrary(t *testing.T, data []byte) {
 	before := bytes.Clone(data)
-	document, err := Decode(data)
+	document, err := schemas.Decode(data)
 	if !bytes.Equal(data, before) {
 		t.Fatalf("%q: the input was changed", before)
 	}
-	if errors.Is(err, ErrLimit) {
+	if errors.Is(err, schemas.ErrLimit) {
 		return
 	}
 	if valid := json.Valid(data) && utf8.Valid(data); valid != (err == nil) {
@@ -93,7 +106,7 @@ func TestDecodeAgreesWithTheStandardLibrary(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	const noise = "{}[],:\"\\ue0-.E \n\x00\xff"
 	for range 5000 {
-		data := marshal(randomValue(random, 3))
+		data := jsonvalue.Marshal(randomValue(random, 3))
 		for range random.IntN(3) {
 			data[random.IntN(len(data))] = noise[random.IntN(len(noise))]
 		}
@@ -107,9 +120,9 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		agreesWithTheStandardLibrary(t, data)
-		if document, err := Decode(data); err == nil {
-			everyKeyword.Validate(document.Value, Must)
-			everyKeyword.Validate(document.Value, Should)
+		if document, err := schemas.Decode(data); err == nil {
+			everyKeyword.Validate(document.Value, schemas.Must)
+			everyKeyword.Validate(document.Value, schemas.Should)
 		}
 	})
 }
@@ -159,9 +172,9 @@ func BenchmarkDecodeAndValidate(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()
-			schema := Named(c.schema)
+			schema := schemas.Named(c.schema)
 			for b.Loop() {
-				schema.Validate(must(Decode(c.data)).Value, Must)
+				schema.Validate(must(schemas.Decode(c.data)).Value, schemas.Must)
 			}
 		})
 	}

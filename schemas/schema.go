@@ -1,18 +1,16 @@
 // Package schemas describes the REST Model Control Protocol: its endpoints and the JSON Schema of every
-// request and response. It also holds the strict JSON decoder, the validator and the loader of user files
-// that the suite and the mock server share.
+// request and response. Decode and Validate judge a body as the suite does.
 //
 // Schemas are draft-07, with references only inside their own file, and these extensions:
 //
 //	x-should    a schema for the same value that holds only at the Should level
-//	x-format    "iso8601" or "iso8601-offset", checked without gojsonschema's global format registry
+//	x-format    "iso8601" or "iso8601-offset", which are wider than the format date-time
 //	x-expected  the words for what is expected, where those made from the keywords would not help
 //
 // JSON and StrictJSON export a schema without them.
 package schemas
 
 import (
-	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -20,6 +18,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/xeipuuv/gojsonschema"
+
+	"github.com/mcpconform/mcpconform/internal/schemadoc"
 )
 
 //go:embed json/*.json
@@ -27,9 +29,10 @@ var files embed.FS
 
 // Schema is a JSON Schema that compiles on first use. It is safe for concurrent use.
 type Schema struct {
-	name string
-	raw  func() []byte
-	root func() *node
+	name         string
+	raw          func() []byte
+	document     func() *schemadoc.Document
+	must, should func() *gojsonschema.Schema
 }
 
 // Compile returns the schema that raw holds. It is for schemas embedded in a program, never a target's:
@@ -40,29 +43,17 @@ func Compile(raw []byte) *Schema {
 
 func newSchema(name string, raw func() []byte) *Schema {
 	s := &Schema{name: name, raw: raw}
-	s.root = sync.OnceValue(func() *node { return compile(s.document()) })
+	s.document = sync.OnceValue(func() *schemadoc.Document { return schemadoc.Parse(raw()) })
+	s.must = sync.OnceValue(func() *gojsonschema.Schema { return compile(s.document().JSON()) })
+	s.should = sync.OnceValue(func() *gojsonschema.Schema { return compile(shouldOnly(s.document().JSON())) })
 	return s
 }
 
 // Name is the name under which Named finds the schema. It is empty for a schema from Compile.
 func (s *Schema) Name() string { return s.name }
 
-// Summary is the first sentence of the schema's description, or else its title.
-func (s *Schema) Summary() string {
-	document := s.document()
-	text, _ := cmp.Or(document["description"], document["title"]).(string)
-	sentence, _, _ := strings.Cut(text+" ", ". ")
-	return strings.TrimSpace(sentence)
-}
-
-// document returns a fresh copy of the schema's JSON.
-func (s *Schema) document() map[string]any {
-	doc := must(Decode(s.raw()))
-	if len(doc.Duplicates) > 0 {
-		panic(fmt.Sprintf("schemas: duplicate keys in a schema: %q", doc.Duplicates))
-	}
-	return doc.Value.(map[string]any)
-}
+// Source returns the schema as it was written, with its extensions.
+func (s *Schema) Source() []byte { return slices.Clone(s.raw()) }
 
 var builtIn = sync.OnceValue(func() map[string]*Schema {
 	all := map[string]*Schema{}

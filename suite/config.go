@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +13,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/mcpconform/mcpconform/internal/files"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
@@ -214,7 +213,7 @@ func parseSize(typed string) (engine.Size, error) {
 }
 
 func readAudio(path string) ([]byte, error) {
-	audio, err := readAtMost(path, maxAudioBytes)
+	audio, err := files.Read(path, maxAudioBytes)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("the audio file cannot be used: %w", err)
@@ -222,17 +221,4 @@ func readAudio(path string) ([]byte, error) {
 		return nil, fmt.Errorf("the audio file %s is empty", path)
 	}
 	return audio, nil
-}
-
-func readAtMost(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if int64(len(data)) > limit {
-		return nil, fmt.Errorf("%s is over %d MiB", path, limit>>20)
-	}
-	return data, err
 }

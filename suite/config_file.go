@@ -16,6 +16,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcpconform/mcpconform/internal/files"
+	"github.com/mcpconform/mcpconform/internal/yamlfile"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/schemas"
 )
@@ -31,25 +33,24 @@ var configSchema = sync.OnceValue(func() *schemas.Schema { return schemas.Compil
 func ConfigSchema() *schemas.Schema { return configSchema() }
 
 type configFile struct {
-	FormatVersion int               `json:"formatVersion"`
-	URL           string            `json:"url"`
-	Protocol      reports.Protocol  `json:"protocol"`
-	Allow         []string          `json:"allow"`
-	Strict        bool              `json:"strict"`
-	Only          []string          `json:"only"`
-	Skip          []string          `json:"skip"`
-	KeepContent   bool              `json:"keepContent"`
-	Token         string            `json:"token"`
-	Headers       map[string]string `json:"headers"`
-	TLS           struct {
+	URL         string            `json:"url"`
+	Protocol    reports.Protocol  `json:"protocol"`
+	Allow       []string          `json:"allow"`
+	Strict      bool              `json:"strict"`
+	Only        []string          `json:"only"`
+	Skip        []string          `json:"skip"`
+	KeepContent bool              `json:"keepContent"`
+	Token       string            `json:"token"`
+	Headers     map[string]string `json:"headers"`
+	TLS         struct {
 		CACert   string `json:"cacert"`
 		Cert     string `json:"cert"`
 		Key      string `json:"key"`
 		Insecure bool   `json:"insecure"`
 	} `json:"tls"`
-	Timeout       schemas.Duration    `json:"timeout"`
-	Wait          schemas.Duration    `json:"wait"`
-	RetryBudget   *schemas.Duration   `json:"retryBudget"`
+	Timeout       yamlfile.Duration   `json:"timeout"`
+	Wait          yamlfile.Duration   `json:"wait"`
+	RetryBudget   *yamlfile.Duration  `json:"retryBudget"`
 	Rate          float64             `json:"rate"`
 	Concurrency   int                 `json:"concurrency"`
 	MaxItems      int                 `json:"maxItems"`
@@ -71,19 +72,12 @@ type configFile struct {
 // FillFrom reads a YAML or JSON configuration file into the fields that are not set yet.
 // Each line of an error is one mistake, as "file:line: what is wrong".
 func (c *Config) FillFrom(path string) error {
-	data, err := readAtMost(path, schemas.MaxFileSize)
+	data, err := files.Read(path, files.MaxSize)
 	if err != nil {
 		return fmt.Errorf("the configuration cannot be read: %w", err)
 	}
-	// A newer file may have keys that the schema lacks, so its version comes first.
-	var header struct {
-		FormatVersion int `json:"formatVersion"`
-	}
-	if source, _ := schemas.LoadYAML(path, data, schemas.Compile([]byte("{}")), &header); header.FormatVersion > configFormatVersion && source != nil {
-		return source.Errorf("/formatVersion", "format version %d needs a newer mcpconform; this one reads version %d", header.FormatVersion, configFormatVersion)
-	}
 	var file configFile
-	source, err := schemas.LoadYAML(path, data, ConfigSchema(), &file)
+	source, err := yamlfile.Format{Kind: "configuration", Newest: configFormatVersion, Schema: ConfigSchema()}.Load(path, data, &file)
 	if err != nil {
 		return err
 	}
@@ -167,7 +161,7 @@ func merged[F, V any](given map[string]V, fromFile map[string]F, convert func(F)
 
 // resolver turns what a file says into values, and collects its mistakes with their lines.
 type resolver struct {
-	source   *schemas.Source
+	source   *yamlfile.Source
 	dir      string
 	mistakes []error
 }

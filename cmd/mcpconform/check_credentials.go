@@ -9,9 +9,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/mcpconform/mcpconform/internal/files"
 	"github.com/mcpconform/mcpconform/suite"
 )
 
@@ -87,10 +86,6 @@ func addHeaderFile(header http.Header, path string) error {
 }
 
 func readText(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
-	return text, err
+	text, err := files.ReadText(path, files.MaxSize)
+	return string(text), err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpconform/mcpconform/internal/apidoc"
+	"github.com/mcpconform/mcpconform/internal/schemadoc"
 	"github.com/mcpconform/mcpconform/mockserver"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/schemas"
@@ -35,8 +38,8 @@ func (e exportable) name() string {
 
 func exportables(strict bool) []exportable {
 	all := []exportable{
-		{"openapi.json", "OpenAPI 3.1 document of the 19 endpoints, as the mock serves them", func() []byte { return schemas.OpenAPI(schemas.OpenAPIOptions{}) }},
-		{"typescript.d.ts", "TypeScript declarations of the same", schemas.TypeScript},
+		{"openapi.json", "OpenAPI 3.1 document of the 19 endpoints, as the mock serves them", func() []byte { return apidoc.OpenAPI("") }},
+		{"typescript.d.ts", "TypeScript declarations of the same", apidoc.TypeScript},
 	}
 	add := func(folder string, group map[string]*schemas.Schema) {
 		for _, name := range slices.Sorted(maps.Keys(group)) {
@@ -44,7 +47,7 @@ func exportables(strict bool) []exportable {
 			if strict {
 				content = group[name].StrictJSON
 			}
-			all = append(all, exportable{path.Join(folder, name+".schema.json"), group[name].Summary(), content})
+			all = append(all, exportable{path.Join(folder, name+".schema.json"), summary(group[name]), content})
 		}
 	}
 	for _, name := range schemas.Names() {
@@ -54,6 +57,14 @@ func exportables(strict bool) []exportable {
 	add("", reports.Schemas())
 	add("jsonrpc", jsonrpc.Schemas())
 	return all
+}
+
+// summary is the first sentence of a schema's description, or else its title.
+func summary(schema *schemas.Schema) string {
+	document := schemadoc.Decode(schema.Source())
+	text, _ := cmp.Or(document["description"], document["title"]).(string)
+	sentence, _, _ := strings.Cut(text+" ", ". ")
+	return strings.TrimSpace(sentence)
 }
 
 func schemaCommands() []*cobra.Command {

@@ -1,4 +1,4 @@
-// Package jsonrpc holds the JSON Schemas for what a Model Context Protocol server sends.
+// Package jsonrpc holds the revisions of the Model Context Protocol, and the JSON Schemas for what a server sends.
 //
 // All revisions are written once, in server.json. A subschema marked "x-since"
 // or "x-before" constrains only the revisions in that range.
@@ -6,37 +6,29 @@ package jsonrpc
 
 import (
 	_ "embed"
-	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/schemadoc"
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
-// Revision is a version of the protocol. Revisions are dates, so they compare as strings.
-type Revision string
-
-// The published revisions, each named for what it brought.
-const (
-	First      Revision = "2024-11-05"
-	Streamable Revision = "2025-03-26"
-	Structured Revision = "2025-06-18"
-	Dialects   Revision = "2025-11-25"
-	Stateless  Revision = "2026-07-28"
-)
-
-// Revisions lists the revisions that have a schema, oldest first.
-func Revisions() []Revision {
-	return []Revision{First, Streamable, Structured, Dialects, Stateless}
-}
+const refPrefix = "#/definitions/"
 
 //go:embed server.json
 var source []byte
 
+var allRevisions = sync.OnceValue(func() map[string]any { return schemadoc.Decode(source) })
+
 // Schemas returns the whole document of each revision, by the name under which it is exported.
 func Schemas() map[string]*schemas.Schema {
 	all := map[string]*schemas.Schema{}
+	names := slices.AppendSeq([]string{"message"}, maps.Keys(jsonvalue.Object(allRevisions()["definitions"])))
 	for _, revision := range Revisions() {
-		all["server-"+string(revision)] = Definition(revision, "message")
+		all["server-"+string(revision)] = schemas.Compile(document(revision, names...))
 	}
 	return all
 }
@@ -58,35 +50,36 @@ func Definition(revision Revision, name string) *schemas.Schema {
 	return schema.(*schemas.Schema)
 }
 
-func document(revision Revision, root string) []byte {
-	var whole map[string]any
-	if err := json.Unmarshal(source, &whole); err != nil {
-		panic(err) // The file is embedded and under test.
-	}
-	narrow(whole, revision)
+// document has the named definitions and those that they refer to, and demands the first.
+// Any other would only take time to compile.
+func document(revision Revision, names ...string) []byte {
+	whole, kept := maps.Clone(allRevisions()), map[string]any{}
 	whole["description"] = "What a server sends in revision " + string(revision) + ". " + whole["description"].(string)
-	whole["allOf"] = []any{map[string]any{"$ref": "#/definitions/" + root}}
-	encoded, _ := json.Marshal(whole) //nolint:errchkjson // Decoded JSON always encodes.
-	return encoded
+	whole["allOf"] = []any{map[string]any{"$ref": refPrefix + names[0]}}
+	for ; len(names) > 0; names = names[1:] {
+		definition := jsonvalue.Object(jsonvalue.At(whole, []string{"definitions", names[0]}))
+		if definition == nil || kept[names[0]] != nil {
+			continue
+		}
+		kept[names[0]] = schemadoc.Rewrite(definition, func(schema map[string]any) map[string]any {
+			if ref, ok := schema["$ref"].(string); ok {
+				names = append(names, strings.TrimPrefix(ref, refPrefix))
+			}
+			return narrow(schema, revision)
+		})
+	}
+	whole["definitions"] = kept
+	return jsonvalue.Marshal(whole)
 }
 
-// narrow empties each subschema that is out of range, and drops the marks from the rest.
-func narrow(value any, revision Revision) {
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			narrow(item, revision)
-		}
-	case map[string]any:
-		since, _ := value["x-since"].(string)
-		before, ends := value["x-before"].(string)
-		if revision < Revision(since) || ends && revision >= Revision(before) {
-			clear(value)
-		}
-		delete(value, "x-since")
-		delete(value, "x-before")
-		for _, member := range value {
-			narrow(member, revision)
-		}
+// narrow empties a subschema that is out of range, and drops the marks from any other.
+func narrow(schema map[string]any, revision Revision) map[string]any {
+	since, _ := schema["x-since"].(string)
+	before, ends := schema["x-before"].(string)
+	if revision < Revision(since) || ends && revision >= Revision(before) {
+		clear(schema)
 	}
+	delete(schema, "x-since")
+	delete(schema, "x-before")
+	return schema
 }

@@ -13,7 +13,7 @@ func TestEachRevisionAcceptsWhatItDefines(t *testing.T) {
 	all, none := Revisions(), []Revision(nil)
 	before := func(r Revision) []Revision { return all[:slices.Index(all, r)] }
 	since := func(r Revision) []Revision { return all[slices.Index(all, r):] }
-	outside := append(slices.Clone(before(Structured)), Stateless)
+	outside := append(slices.Clone(before(V20250618)), V20260728)
 	for _, c := range []struct {
 		definition, value string
 		validIn           []Revision
@@ -31,7 +31,7 @@ func TestEachRevisionAcceptsWhatItDefines(t *testing.T) {
 		{"emptyResult", `{"pong":true}`, none},
 		{"initializeResult", `{"protocolVersion":"x","capabilities":{"tools":{}},"serverInfo":{"name":"a","version":"1"}}`, all},
 		{"initializeResult", `{"protocolVersion":"x","capabilities":{"tools":true},"serverInfo":{"name":"a","version":"1"}}`, none},
-		{"implementation", `{"name":"a","version":"1","icons":[{}]}`, before(Dialects)},
+		{"implementation", `{"name":"a","version":"1","icons":[{}]}`, before(V20251125)},
 		{"discoverResult", `{"supportedVersions":["x"],"capabilities":{}}`, all},
 		{"discoverResult", `{"supportedVersions":[],"capabilities":{}}`, none},
 		{"unsupportedVersion", `{"data":{"supported":["x"],"requested":"y"}}`, all},
@@ -40,17 +40,17 @@ func TestEachRevisionAcceptsWhatItDefines(t *testing.T) {
 		{"cacheHints", `{"ttlMs":-1,"cacheScope":"public"}`, none},
 		{"content", `{"type":"image","data":"AA==","mimeType":"image/png"}`, all},
 		{"content", `{"type":"image","data":"data:image/png;base64,AA==","mimeType":"image/png"}`, none},
-		{"content", `{"type":"audio","data":"","mimeType":"audio/wav"}`, since(Streamable)},
-		{"content", `{"type":"resource_link","uri":"x:y","name":"y"}`, since(Structured)},
+		{"content", `{"type":"audio","data":"","mimeType":"audio/wav"}`, since(V20250326)},
+		{"content", `{"type":"resource_link","uri":"x:y","name":"y"}`, since(V20250618)},
 		{"content", `{"type":"text","text":"","annotations":{"priority":2}}`, none},
 		{"listToolsResult", `{"tools":[{"name":"a","inputSchema":{"type":"object"}}],"nextCursor":""}`, all},
 		{"listToolsResult", `{"tools":[],"nextCursor":null}`, none},
 		{"tool", `{"name":"a","inputSchema":{}}`, none},
-		{"tool", `{"name":"a","inputSchema":{"type":"object","properties":{"b":true}}}`, since(Stateless)},
+		{"tool", `{"name":"a","inputSchema":{"type":"object","properties":{"b":true}}}`, since(V20260728)},
 		{"tool", `{"name":"a","inputSchema":{"type":"object"},"outputSchema":{"type":"array"}}`, outside},
 		{"callToolResult", `{"content":[],"structuredContent":[]}`, outside},
 		{"callToolResult", `{"structuredContent":{}}`, none},
-		{"listResourcesResult", `{"resources":[{"uri":"x:y","name":"y","title":1}]}`, before(Structured)},
+		{"listResourcesResult", `{"resources":[{"uri":"x:y","name":"y","title":1}]}`, before(V20250618)},
 		{"listTemplatesResult", `{"resourceTemplates":[{"uriTemplate":"x:{y}","name":"y"}]}`, all},
 		{"listTemplatesResult", `{"resourceTemplates":[{"uri":"x:{y}","name":"y"}]}`, none},
 		{"readResourceResult", `{"contents":[{"uri":"x:y","text":""},{"uri":"x:y","blob":"AA=="}]}`, all},

@@ -11,19 +11,18 @@ import (
 
 // File is a configuration file. schema.json describes each member.
 type File struct {
-	FormatVersion int              `json:"formatVersion"`
-	Builtins      *bool            `json:"builtins"`
-	Name          string           `json:"name"`
-	Version       string           `json:"version"`
-	Seed          uint64           `json:"seed"`
-	ActiveModel   Optional[string] `json:"activeModel"`
-	Timing        Timing           `json:"timing"`
-	Models        []Model          `json:"models"`
-	Tools         []Tool           `json:"tools"`
-	Resources     []Resource       `json:"resources"`
-	Prompts       []Prompt         `json:"prompts"`
-	Modules       []Module         `json:"modules"`
-	Answers       []Answer         `json:"answers"`
+	Builtins    *bool            `json:"builtins"`
+	Name        string           `json:"name"`
+	Version     string           `json:"version"`
+	Seed        uint64           `json:"seed"`
+	ActiveModel Optional[string] `json:"activeModel"`
+	Timing      Timing           `json:"timing"`
+	Models      []Model          `json:"models"`
+	Tools       []Tool           `json:"tools"`
+	Resources   []Resource       `json:"resources"`
+	Prompts     []Prompt         `json:"prompts"`
+	Modules     []Module         `json:"modules"`
+	Answers     []Answer         `json:"answers"`
 }
 
 // Model is a model to list and serve.

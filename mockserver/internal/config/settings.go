@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcpconform/mcpconform/internal/yamlfile"
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
@@ -31,8 +32,8 @@ var settingsJSON []byte
 var settingsSchema = sync.OnceValue(func() *schemas.Schema { return withDefinitions(settingsJSON) })
 
 // ParseSettings reads a change of settings, as JSON or YAML.
-func ParseSettings(data []byte) (Settings, *schemas.Source, error) {
+func ParseSettings(data []byte) (Settings, *yamlfile.Source, error) {
 	var settings Settings
-	source, err := schemas.LoadYAML("body", data, settingsSchema(), &settings)
+	source, err := yamlfile.Load("body", data, settingsSchema(), &settings)
 	return settings, source, err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/yamlfile"
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
@@ -63,7 +64,7 @@ func loadTiming(value any) (timing Timing, err error) {
 	if err != nil {
 		return timing, err
 	}
-	if _, err = schemas.LoadYAML("", data, timingSchema(), &timing); err != nil {
+	if _, err = yamlfile.Load("", data, timingSchema(), &timing); err != nil {
 		first, _, _ := strings.Cut(err.Error(), "\n")
 		err = errors.New(strings.TrimPrefix(first, ":1: "))
 	}

@@ -108,7 +108,7 @@ func rpcBatches(c *Call) bool {
 }
 
 func rpcStateless(c *Call) bool {
-	return c.rpcMessage().Routing().Meta.Revision != "" || c.Request.Header.Get(wire.VersionHeader) >= wire.FirstStateless
+	return c.rpcMessage().Routing().Meta.Revision != "" || wire.HeaderRevision(c.Request).Stateless()
 }
 
 func rpcHandshake(c *Call) bool { return !rpcStateless(c) }

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
 
 // These faults show only when authentication is on.
@@ -40,9 +41,9 @@ func rpcAuthFaults() []Fault {
 				a.Header.Del("WWW-Authenticate")
 			})),
 		rpcFault(BreaksShould, "bare-challenge", "auth.metadata-offered", "Only 2025-06-18 is served, and its 401 does not point to resource metadata.",
-			always, around(bare, rpcOnlyRevision(wire.Revision20250618))),
+			always, around(bare, rpcOnlyRevision(revisions.V20250618))),
 		rpcLegal("well-known-only", "Only 2025-11-25 is served, and its 401 leaves the resource metadata to be found at the well-known address.",
-			always, around(bare, rpcOnlyRevision(wire.LatestHandshake))),
+			always, around(bare, rpcOnlyRevision(revisions.LatestWithHandshake()))),
 		rpcLegal("metadata-elsewhere", "The challenge has several parameters, and points to metadata at an unusual address.",
 			always, metadata(func(document object) { document["scopes_supported"] = []string{"read", "write"} })),
 		rpcFault(BreaksMust, "no-authorization-servers", "auth.metadata", "The resource metadata names no authorization server.",

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
 
 func rpcMessageFaults() []Fault {
@@ -52,7 +53,7 @@ func rpcMessageFaults() []Fault {
 		rpcFault(BreaksShould, "no-batches", "messages.batch-superseded", "Batches are refused, even at 2025-03-26.",
 			rpcBatches, rpcRefuse(wire.InvalidRequest, "Batches are not supported")),
 		rpcFault(BreaksMust, "2025-03-26-without-batches", "messages.batch", "Only 2025-03-26 is served, and its batches are refused.",
-			always, either(rpcBatches, rpcRefuse(wire.InvalidRequest, "Batches are not supported"), rpcOnlyRevision(wire.Revision20250326))),
+			always, either(rpcBatches, rpcRefuse(wire.InvalidRequest, "Batches are not supported"), rpcOnlyRevision(revisions.V20250326))),
 		rpcFault(BreaksMust, "no-result-type", "messages.result-type", "Stateless results lack `resultType`.",
 			statelessCalls, rpcEditResult(func(result object) { delete(result, "resultType") })),
 		rpcFault(BreaksMust, "undeclared-input-request", "messages.input-required", "`prompts/get` asks for the roots of a client that declared none.",

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
 
 func rpcRevisionFaults() []Fault {
@@ -14,8 +15,8 @@ func rpcRevisionFaults() []Fault {
 	return []Fault{
 		rpcLegal("handshake-only", "The stateless revision is not served, as by a server older than it.", rpcStateless, rpcRefuseStateless),
 		rpcLegal("stateless-only", "Only the stateless revision is served.", always, rpcStatelessOnly()),
-		rpcLegal("only-2025-06-18", "Only 2025-06-18 is served.", always, rpcOnlyRevision(wire.Revision20250618)),
-		rpcLegal("only-2025-03-26", "Only 2025-03-26 is served.", always, rpcOnlyRevision(wire.Revision20250326)),
+		rpcLegal("only-2025-06-18", "Only 2025-06-18 is served.", always, rpcOnlyRevision(revisions.V20250618)),
+		rpcLegal("only-2025-03-26", "Only 2025-03-26 is served.", always, rpcOnlyRevision(revisions.V20250326)),
 		rpcFault(BreaksMust, "nothing-offered", "lifecycle.offered", "Every request fails, `initialize` and `server/discover` included.",
 			rpcCalls, rpcEdit(func(_ *Call, a *rpcAnswer) {
 				if a.Status != http.StatusUnauthorized && a.Status != http.StatusForbidden {
@@ -32,12 +33,14 @@ func rpcRevisionFaults() []Fault {
 			initialize, rpcOnCounterOffer(func(c *Call, a *rpcAnswer) {
 				a.Header.Del(wire.SessionHeader)
 				a.fail(http.StatusOK, wire.InvalidParams, "Unsupported protocol version")
-				rpcAt(a.response, "error")["data"] = object{"supported": []string{wire.LatestHandshake}, "requested": c.rpcParams()["protocolVersion"]}
+				rpcAt(a.response, "error")["data"] = object{"supported": []string{string(revisions.LatestWithHandshake())}, "requested": c.rpcParams()["protocolVersion"]}
 			})),
 		rpcFault(BreaksMust, "version-overruled", "lifecycle.version-echo", "`initialize` always answers 2025-11-25, though `server/discover` lists older versions.",
-			initialize, rpcNegotiate(wire.LatestHandshake)),
+			initialize, rpcNegotiate(revisions.LatestWithHandshake())),
 		rpcFault(BreaksShould, "old-counter-offer", "lifecycle.version-latest", "An unknown version is countered with 2025-06-18, not the latest.",
-			initialize, rpcOnCounterOffer(func(_ *Call, a *rpcAnswer) { rpcAt(a.response, "result")["protocolVersion"] = wire.Revision20250618 })),
+			initialize, rpcOnCounterOffer(func(_ *Call, a *rpcAnswer) {
+				rpcAt(a.response, "result")["protocolVersion"] = string(revisions.V20250618)
+			})),
 		rpcFault(BreaksMust, "pong", "lifecycle.ping", "The result of `ping` is not empty.",
 			rpcTo("ping"), rpcEditResult(func(result object) { result["pong"] = true })),
 		rpcFault(BreaksMust, "no-ping", "lifecycle.ping", "`ping` is an unknown method.",
@@ -51,9 +54,9 @@ func rpcRevisionFaults() []Fault {
 		rpcFault(BreaksMust, "any-version-served", "versioning.unsupported", "A stateless request is served whatever version it names.",
 			allOf(rpcCalls, rpcStateless), rpcOnError(func(c *Call, a *rpcAnswer) {
 				c.rpcEditParams(func(params object) {
-					rpcAt(params, "_meta")[wire.MetaPrefix+"protocolVersion"] = wire.FirstStateless
+					rpcAt(params, "_meta")[wire.MetaPrefix+"protocolVersion"] = string(revisions.Latest())
 				})
-				c.rpcSetHeader(wire.VersionHeader, wire.FirstStateless)
+				c.rpcSetHeader(wire.VersionHeader, string(revisions.Latest()))
 				*a = *c.rpcRecord()
 			}, wire.UnsupportedVersion)),
 		rpcFault(BreaksShould, "stateless-only-unexplained", "versioning.names-versions", "Only the stateless revision is served, and the error to `initialize` does not say so.",
@@ -81,9 +84,9 @@ func rpcOnCounterOffer(edit func(*Call, *rpcAnswer)) action {
 	})
 }
 
-func rpcNegotiate(revision string) action {
+func rpcNegotiate(revision revisions.Revision) action {
 	return func(w http.ResponseWriter, c *Call) {
-		c.rpcEditParams(func(params object) { params["protocolVersion"] = revision })
+		c.rpcEditParams(func(params object) { params["protocolVersion"] = string(revision) })
 		c.Forward(w)
 	}
 }
@@ -96,12 +99,12 @@ func rpcRefuseStateless(w http.ResponseWriter, c *Call) {
 	rpcRefuse(wire.InvalidRequest, "Server not initialized")(w, c)
 }
 
-func rpcOnlyRevision(revision string) action {
+func rpcOnlyRevision(revision revisions.Revision) action {
 	return either(rpcStateless, rpcRefuseStateless, onlyIf(rpcTo("initialize"), rpcNegotiate(revision)))
 }
 
 func rpcStatelessOnly() action {
-	only := []string{wire.FirstStateless}
+	only := []string{string(revisions.Latest())}
 	narrow := rpcEdit(func(_ *Call, a *rpcAnswer) {
 		if result := rpcAt(a.response, "result"); result["supportedVersions"] != nil {
 			result["supportedVersions"] = only
@@ -117,7 +120,7 @@ func rpcStatelessOnly() action {
 			w.Header().Set("Allow", http.MethodPost)
 			w.WriteHeader(http.StatusMethodNotAllowed)
 		case rpcTo("initialize")(c):
-			answer := c.rpcFresh().fail(http.StatusBadRequest, wire.UnsupportedVersion, "Only "+wire.FirstStateless+" is supported")
+			answer := c.rpcFresh().fail(http.StatusBadRequest, wire.UnsupportedVersion, "Only "+string(revisions.Latest())+" is supported")
 			rpcAt(answer.response, "error")["data"] = object{"supported": only, "requested": c.rpcParams()["protocolVersion"]}
 			answer.frame().Send(w)
 		case rpcCalls(c):

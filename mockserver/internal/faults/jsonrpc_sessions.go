@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
 
 func rpcInSession(c *Call) bool { return c.Request.Header.Get(wire.SessionHeader) != "" }
@@ -60,7 +61,7 @@ func rpcOneOffSessions(id string) action {
 		c.rpcSetHeader(wire.SessionHeader, "")
 		opening := *c
 		if !rpcTo("initialize")(c) {
-			revision := cmp.Or(c.Request.Header.Get(wire.VersionHeader), wire.Revision20250326)
+			revision := string(cmp.Or(wire.HeaderRevision(c.Request), revisions.V20250326))
 			opening.SetBody(encode(object{"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": object{
 				"protocolVersion": revision, "capabilities": object{}, "clientInfo": object{"name": "one-off", "version": "0"},
 			}}))

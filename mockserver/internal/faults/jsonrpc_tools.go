@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
 
 func rpcToolFaults() []Fault {
@@ -62,7 +63,7 @@ func rpcToolFaults() []Fault {
 		rpcFault(BreaksMust, "image-as-data-url", "tools.call", "A tool's image has a data URL where base64 belongs.",
 			call, rpcAddItem("content", `{"type":"image","mimeType":"image/gif","data":"data:image/gif;base64,R0lGODlhAQABAAAAACw="}`)),
 		rpcFault(BreaksMust, "block-of-later-revision", "tools.call", "Only 2025-03-26 is served, and a tool gives a `resource_link`, which came later.",
-			always, around(onlyIf(call, rpcAddItem("content", `{"type":"resource_link","name":"log","uri":"urn:example:log"}`)), rpcOnlyRevision(wire.Revision20250326))),
+			always, around(onlyIf(call, rpcAddItem("content", `{"type":"resource_link","name":"log","uri":"urn:example:log"}`)), rpcOnlyRevision(revisions.V20250326))),
 		rpcLegal("mixed-content", "A tool's result has an annotated block and an embedded resource ahead of its text.",
 			call, rpcEditResult(func(result object) {
 				result["isError"] = result["isError"] == true

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
 
 func rpcHTTPFaults() []Fault {
@@ -26,7 +27,7 @@ func rpcHTTPFaults() []Fault {
 				return body
 			})),
 		rpcLegal("primed-streams", "At 2025-11-25, every answer is an event stream that begins with an event that has an id and empty data.",
-			allOf(rpcCalls, func(c *Call) bool { return c.Request.Header.Get(wire.VersionHeader) == wire.LatestHandshake }),
+			allOf(rpcCalls, func(c *Call) bool { return wire.HeaderRevision(c.Request) == revisions.LatestWithHandshake() }),
 			rpcReframe(wire.EventStream, func(c *Call, messages [][]byte) []byte {
 				return fmt.Appendf(nil, "id: %d\nretry: 500\ndata: \n\n%s", c.Memory.Count("rpc-events"), rpcEvents("data: %s\n\n")(c, messages))
 			})),
@@ -146,7 +147,7 @@ func rpcStdioFaults() []Fault {
 			rpcTo("tools/list"), lines(`{"level":"info","msg":"listing tools"}`+"\n%s\n")),
 		rpcFault(BreaksMust, "indented-lines", "stdio.clean-stdout", "A log message is indented, and so takes several lines.",
 			allOf(rpcTo("tools/list"), rpcHandshake), lines(`{"jsonrpc": "2.0", "method": "notifications/message",`+"\n"+` "params": {"level": "info", "data": "listing"}}`+"\n%s\n")),
-		rpcLegal("only-2024-11-05", "Only 2024-11-05 is served.", always, rpcOnlyRevision(wire.Revision20241105)),
+		rpcLegal("only-2024-11-05", "Only 2024-11-05 is served.", always, rpcOnlyRevision(revisions.V20241105)),
 		rpcLegal("crlf-lines", "Lines end in CRLF, as from a program in text mode on Windows.", rpcCalls, lines("%s\r\n")),
 		rpcFault(BreaksShould, "lingers", "stdio.exits", "Work begun by `server/discover` keeps the process alive for seconds after its input ends.",
 			rpcTo("server/discover"), rpcOnSuccess(func(w http.ResponseWriter, c *Call) {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
 
 const maxBatch = 1000
@@ -11,8 +12,9 @@ const maxBatch = 1000
 // batch answers the messages one by one, as the SDK would refuse them all for one that is wrong.
 func (e *endpoint) batch(w http.ResponseWriter, r *http.Request, c *client, messages []wire.Message) {
 	switch {
-	case c.revision >= wire.Revision20250618:
-		Refuse(w, http.StatusBadRequest, "protocol version "+c.revision+" has no batches")
+	// The first revision does not mention batches, and JSON-RPC has them.
+	case !c.revision.Batches() && c.revision != revisions.V20241105:
+		Refuse(w, http.StatusBadRequest, "protocol version "+string(c.revision)+" has no batches")
 		return
 	case len(messages) == 0 || len(messages) > maxBatch:
 		refuse(w, http.StatusBadRequest, nil, failure(wire.InvalidRequest, "a batch must have 1 to %d messages", maxBatch))

@@ -31,7 +31,7 @@ func benchmarkEras(b *testing.B, name, configuration, method, params string) {
 			}
 		})
 	}
-	run("handshake", requestBody(method, params), wire.SessionHeader, r.open(wire.LatestHandshake))
+	run("handshake", requestBody(method, params), wire.SessionHeader, r.open(lastHandshake))
 	run("stateless", statelessBody(method, params), statelessHeaders(method, params)...)
 }
 
@@ -53,7 +53,7 @@ func BenchmarkJSONRPCList(b *testing.B) {
 func BenchmarkJSONRPCStdio(b *testing.B) {
 	r := newRig(b, "")
 	var input strings.Builder
-	input.WriteString(initializeBody(wire.LatestHandshake))
+	input.WriteString(initializeBody(lastHandshake))
 	for i := range b.N {
 		input.WriteString("\n" + withID(i, requestBody("tools/call", `{"name":"calculator","arguments":{"expression":"6*7"}}`)))
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
 
 const (
@@ -27,7 +29,7 @@ type clients struct {
 
 type client struct {
 	owner    *endpoint
-	revision string
+	revision revisions.Revision
 	life     context.Context
 	end      context.CancelFunc
 
@@ -38,7 +40,7 @@ type client struct {
 	usedAt   time.Time
 }
 
-func (t *clients) admit(owner *endpoint, session *mcp.ServerSession, revision string) {
+func (t *clients) admit(owner *endpoint, session *mcp.ServerSession, revision revisions.Revision) {
 	life, end := context.WithCancel(owner.life)
 	admitted := &client{owner: owner, revision: revision, life: life, end: end, usedAt: time.Now(), idle: time.AfterFunc(maxIdle, end)}
 

@@ -36,7 +36,7 @@ func TestAModuleSwitchAndAReloadShowAtOnce(t *testing.T) {
 
 		r.reload("name: Shop\nbuiltins: false\ntools: [{name: order}]")
 		r.Expect(names(call("tools/list", ""), "tools")).To(Equal([]string{"order"}))
-		r.Expect(r.send(http.MethodPost, initializeBody(wire.LatestHandshake)).at("result/serverInfo/name")).To(Equal("Shop"))
+		r.Expect(r.send(http.MethodPost, initializeBody(lastHandshake)).at("result/serverInfo/name")).To(Equal("Shop"))
 		r.Expect(r.stateless("server/discover", "").messages[0]).To(ContainSubstring(`"name":"Shop"`))
 	})
 }
@@ -46,14 +46,14 @@ func TestResultsFitTheRevision(t *testing.T) {
   - {name: media, content: [{type: audio, mimeType: audio/wav, data: AAAA}, {type: resource_link, uri: "a://b", name: b}]}
   - {name: array, result: [1]}`)
 	for revision, want := range map[string][]any{
-		wire.Revision20241105: {"text", "text", false, false, wire.ResourceNotFound, nil},
-		wire.Revision20250326: {"audio", "text", false, false, wire.ResourceNotFound, nil},
-		wire.Revision20250618: {"audio", "resource_link", true, false, wire.ResourceNotFound, nil},
-		"2999-01-01":          {"audio", "resource_link", true, false, wire.ResourceNotFound, nil},
-		wire.FirstStateless:   {"audio", "resource_link", true, true, wire.InvalidParams, "private"},
+		"2024-11-05":   {"text", "text", false, false, wire.ResourceNotFound, nil},
+		"2025-03-26":   {"audio", "text", false, false, wire.ResourceNotFound, nil},
+		"2025-06-18":   {"audio", "resource_link", true, false, wire.ResourceNotFound, nil},
+		"2999-01-01":   {"audio", "resource_link", true, false, wire.ResourceNotFound, nil},
+		firstStateless: {"audio", "resource_link", true, true, wire.InvalidParams, "private"},
 	} {
 		call := r.in(r.open(revision))
-		if revision == wire.FirstStateless {
+		if revision == firstStateless {
 			call = r.stateless
 		}
 		media := call("tools/call", `{"name":"media"}`)

@@ -79,7 +79,7 @@ func (e *endpoint) message(w http.ResponseWriter, r *http.Request, message *wire
 		}
 	}
 	switch {
-	case routing.Meta.Revision != "", !inSession && r.Header.Get(wire.VersionHeader) >= wire.FirstStateless:
+	case routing.Meta.Revision != "", !inSession && wire.HeaderRevision(r).Stateless():
 		if err := checkRevision(r, message, routing.Meta.Revision); err != nil {
 			refuse(w, http.StatusBadRequest, message.ID, err)
 			return
@@ -120,7 +120,7 @@ func (e *endpoint) inSession(w http.ResponseWriter, r *http.Request, id json.Raw
 		return
 	}
 	defer release()
-	if revision != "" && (revision >= wire.FirstStateless || !slices.Contains(mcp.SupportedProtocolVersions(), revision)) {
+	if revision != "" && (wire.HeaderRevision(r).Stateless() || !slices.Contains(mcp.SupportedProtocolVersions(), revision)) {
 		refuse(w, http.StatusBadRequest, id, failure(wire.InvalidRequest, "the session is at protocol version %s, not %.40q", held.revision, revision))
 		return
 	}

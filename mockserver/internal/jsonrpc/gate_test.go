@@ -13,7 +13,7 @@ import (
 
 func TestBadMessagesInASessionGetJSONRPCErrors(t *testing.T) {
 	r := newRig(t, "")
-	session := r.open(wire.LatestHandshake)
+	session := r.open(lastHandshake)
 	for _, c := range []struct {
 		name, body   string
 		status, code int
@@ -39,7 +39,7 @@ func TestBadMessagesInASessionGetJSONRPCErrors(t *testing.T) {
 		{"no params to complete", `{"jsonrpc":"2.0","id":1,"method":"completion/complete"}`, 200, wire.InvalidParams, 1.0},
 		{"arguments by position", requestBody("tools/call", `{"name":"calculator","arguments":[1]}`), 200, wire.InvalidParams, 1.0},
 		{"unknown log level", requestBody("logging/setLevel", `{"level":"warn"}`), 200, wire.InvalidParams, 1.0},
-		{"initialize again", initializeBody(wire.LatestHandshake), 200, wire.InvalidRequest, 1.0},
+		{"initialize again", initializeBody(lastHandshake), 200, wire.InvalidRequest, 1.0},
 		{"initialize with a number", requestBody("initialize", `{"protocolVersion":2025}`), 200, wire.InvalidParams, 1.0},
 	} {
 		answer := r.send(http.MethodPost, c.body, wire.SessionHeader, session)
@@ -50,7 +50,7 @@ func TestBadMessagesInASessionGetJSONRPCErrors(t *testing.T) {
 
 func TestTransportRefusalsAreJSONRPCErrors(t *testing.T) {
 	r := newRig(t, "")
-	call := r.in(r.open(wire.LatestHandshake))
+	call := r.in(r.open(lastHandshake))
 	for _, c := range []struct {
 		name         string
 		answer       *reply
@@ -91,7 +91,7 @@ func TestHeadersMirrorTheBody(t *testing.T) {
 
 func TestNotificationsGetNoAnswer(t *testing.T) {
 	r := newRig(t, "")
-	session := r.open(wire.LatestHandshake)
+	session := r.open(lastHandshake)
 	for _, body := range []string{
 		`{"jsonrpc":"2.0","method":"notifications/initialized"}`, `{"jsonrpc":"2.0","method":"notifications/unheard-of"}`,
 		`{"jsonrpc":"2.0","method":"tools/list"}`, `{"jsonrpc":"2.0","id":1,"result":{}}`,
@@ -104,7 +104,7 @@ func TestNotificationsGetNoAnswer(t *testing.T) {
 
 func TestEachMessageOfABatchIsAnsweredForItself(t *testing.T) {
 	r := newRig(t, "")
-	session := r.open(wire.Revision20250326)
+	session := r.open("2025-03-26")
 	const notification = `{"jsonrpc":"2.0","method":"notifications/initialized"}`
 	answer := r.send(http.MethodPost, `[{"jsonrpc":"2.0","id":"a","method":"ping"},`+notification+`,7,`+requestBody("nothing", "")+`]`, wire.SessionHeader, session)
 	r.Expect([]any{answer.at("0/id"), answer.at("1/error/code"), answer.at("2/error/code")}).

@@ -64,7 +64,7 @@ const listenToAll = `{"notifications":{"toolsListChanged":true,"resourcesListCha
 func TestClientsHearOfWhatChangedAndOfNothingElse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, `resources: [{uri: "a://b", text: old}]`)
-		session := r.open(wire.LatestHandshake)
+		session := r.open(lastHandshake)
 		r.in(session)("resources/subscribe", `{"uri":"a://b"}`)
 		streams := []*stream{
 			r.follow(t.Context(), http.MethodGet, "", wire.SessionHeader, session),
@@ -90,7 +90,7 @@ func TestClientsHearOfWhatChangedAndOfNothingElse(t *testing.T) {
 func TestIdleSessionsEndUnlessTheyListen(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, "")
-		idle, busy, listening := r.open(wire.LatestHandshake), r.open(wire.LatestHandshake), r.open(wire.LatestHandshake)
+		idle, busy, listening := r.open(lastHandshake), r.open(lastHandshake), r.open(lastHandshake)
 		r.follow(t.Context(), http.MethodGet, "", wire.SessionHeader, listening)
 		time.Sleep(maxIdle - time.Second)
 		r.in(busy)("ping", "")
@@ -102,11 +102,11 @@ func TestIdleSessionsEndUnlessTheyListen(t *testing.T) {
 func TestOneSessionTooManyEndsTheLeastRecentlyUsed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, "")
-		listening, used, unused := r.open(wire.LatestHandshake), r.open(wire.LatestHandshake), r.open(wire.LatestHandshake)
+		listening, used, unused := r.open(lastHandshake), r.open(lastHandshake), r.open(lastHandshake)
 		r.follow(t.Context(), http.MethodGet, "", wire.SessionHeader, listening)
 		r.in(used)("ping", "")
 		for range maxClients - 2 {
-			r.open(wire.LatestHandshake)
+			r.open(lastHandshake)
 		}
 		r.Expect([]int{r.in(unused)("ping", "").status, r.in(used)("ping", "").status, r.in(listening)("ping", "").status}).To(Equal([]int{404, 200, 200}))
 	})
@@ -116,12 +116,12 @@ func TestASessionTooManyIsRefusedWhileTheOthersAreInUse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, "")
 		for range maxClients - 1 {
-			r.follow(t.Context(), http.MethodGet, "", wire.SessionHeader, r.open(wire.LatestHandshake))
+			r.follow(t.Context(), http.MethodGet, "", wire.SessionHeader, r.open(lastHandshake))
 		}
 		initialize := func() int {
 			return r.send(http.MethodPost, requestBody("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"a","version":"1"}}`)).status
 		}
-		newest := r.open(wire.LatestHandshake)
+		newest := r.open(lastHandshake)
 		r.Expect(initialize()).To(Equal(http.StatusServiceUnavailable))
 
 		ctx, leave := context.WithCancel(t.Context())
@@ -140,7 +140,7 @@ func TestASessionBelongsToOneSessionOfTheMock(t *testing.T) {
 	r := newRig(t, "")
 	other := &rig{WithT: r.WithT, hub: r.hub, session: r.service.NewSession()}
 	defer other.session.End()
-	session := r.open(wire.LatestHandshake)
+	session := r.open(lastHandshake)
 	r.Expect(other.send(http.MethodDelete, "", wire.SessionHeader, session).status).To(Equal(http.StatusNotFound))
 	r.Expect(r.send(http.MethodDelete, "", wire.SessionHeader, session).status).To(Equal(http.StatusNoContent))
 	r.Expect(r.in(session)("ping", "").status).To(Equal(http.StatusNotFound))
@@ -152,7 +152,7 @@ func TestTheEndOfTheMocksSessionEndsEverythingInIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, slowModel)
 		r.service.Instant = false
-		session, forever := r.open(wire.LatestHandshake), context.WithoutCancel(t.Context())
+		session, forever := r.open(lastHandshake), context.WithoutCancel(t.Context())
 		streams := []*stream{
 			r.follow(forever, http.MethodGet, "", wire.SessionHeader, session),
 			r.follow(forever, http.MethodPost, requestBody("tools/call", slowCall), wire.SessionHeader, session),

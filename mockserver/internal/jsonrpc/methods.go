@@ -12,6 +12,7 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
 	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
+	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
 
 // cacheScope is private as answers depend on the mock's session, and may be behind authentication.
@@ -22,7 +23,7 @@ type call struct {
 	session  *core.Session
 	view     *core.View
 	peer     *mcp.ServerSession
-	revision string
+	revision revisions.Revision
 	// model is set for a call to a model's tool.
 	model *core.Model
 	seed  uint64
@@ -39,10 +40,8 @@ type result struct {
 	*mcp.Cacheable
 }
 
-func (c *call) stateless() bool { return c.revision >= wire.FirstStateless }
-
 func (c *call) result() result {
-	if !c.stateless() {
+	if !c.revision.Stateless() {
 		return result{}
 	}
 	return result{ResultType: "complete"}
@@ -51,7 +50,7 @@ func (c *call) result() result {
 // cacheable is stale at once, as a module may be switched at any time.
 func (c *call) cacheable() result {
 	r := c.result()
-	if c.stateless() {
+	if c.revision.Stateless() {
 		r.Cacheable = &mcp.Cacheable{CacheScope: cacheScope}
 	}
 	return r
@@ -86,7 +85,7 @@ func (e *endpoint) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 			return nil, failure(wire.InternalError, "the request was cancelled, or the mock was reset")
 		}
 		answer, err = e.dispatch(ctx, c, method, request, next)
-		if err == nil && c.stateless() {
+		if err == nil && c.revision.Stateless() {
 			e.sign(answer)
 		}
 		return answer, err
@@ -100,14 +99,14 @@ func (e *endpoint) newCall(ctx context.Context, request mcp.Request) (*call, err
 	}
 	c := &call{
 		session: e.session, view: e.session.View(), peer: request.GetSession().(*mcp.ServerSession),
-		revision: request.(interface{ ProtocolVersion() string }).ProtocolVersion(), seed: choices.Seed,
+		revision: revisions.Revision(request.(interface{ ProtocolVersion() string }).ProtocolVersion()), seed: choices.Seed,
 		slot: e.bypass.slot(request.GetExtra().Header), answered: ctx.Done(),
 	}
 	if params, ok := request.GetParams().(*mcp.CallToolParamsRaw); ok {
 		c.model = offerOf(c.view).models[params.Name]
 	}
 	c.pace = e.session.Pace(c.model, choices.Timing, c.seed)
-	if level, asked := request.GetParams().GetMeta()[wire.MetaPrefix+"logLevel"]; asked && c.stateless() {
+	if level, asked := request.GetParams().GetMeta()[wire.MetaPrefix+"logLevel"]; asked && c.revision.Stateless() {
 		err = checkLevel(fmt.Sprint(level))
 	}
 	return c, err
@@ -147,15 +146,15 @@ func (e *endpoint) dispatch(ctx context.Context, c *call, method string, request
 
 func (e *endpoint) initialize(peer *mcp.ServerSession, params *mcp.InitializeParams, next func() (mcp.Result, error)) (mcp.Result, error) {
 	// The SDK goes on to treat a client by the version that it asked for, so make that the one agreed.
-	if params.ProtocolVersion > wire.LatestHandshake || !slices.Contains(mcp.SupportedProtocolVersions(), params.ProtocolVersion) {
-		params.ProtocolVersion = wire.LatestHandshake
+	if asked := revisions.Revision(params.ProtocolVersion); asked.Stateless() || !asked.Known() {
+		params.ProtocolVersion = string(revisions.LatestWithHandshake())
 	}
 	answer, err := next()
 	if err != nil {
 		return nil, failure(wire.InvalidRequest, "%v", err)
 	}
 	answer.(*mcp.InitializeResult).ServerInfo = e.identity()
-	e.clients.admit(e, peer, params.ProtocolVersion)
+	e.clients.admit(e, peer, revisions.Revision(params.ProtocolVersion))
 	return answer, nil
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpconform/mcpconform/internal/validator"
 	"github.com/mcpconform/mcpconform/mockserver/internal/backend"
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
@@ -63,7 +64,7 @@ var modelInputs = sync.OnceValue(func() map[schemas.Kind]map[string]any {
 
 // infer gives what the same request gets over REST.
 func (c *call) infer(ctx context.Context, input core.Input, progress *progress) ([]config.Block, error) {
-	if violations := requestSchema(c.model.Kind).Validate(map[string]any(input), schemas.Must); len(violations) > 0 {
+	if violations := validator.Check(requestSchema(c.model.Kind), map[string]any(input)); len(violations) > 0 {
 		return nil, errors.New(violations[0].String())
 	}
 	switch c.model.Kind {

@@ -22,7 +22,7 @@ func (c *call) readResource(uri string) (mcp.Result, error) {
 	content, err := c.view.ReadResource(uri)
 	if err != nil {
 		code := int64(wire.ResourceNotFound)
-		if c.stateless() {
+		if c.revision.Stateless() {
 			code = wire.InvalidParams
 		}
 		return nil, withData(failure(code, "%v", err), map[string]string{"uri": uri})

@@ -11,8 +11,6 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
-
-	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
 )
 
 const testMaxLine = 100_000
@@ -39,7 +37,7 @@ func TestStdioServesBothErasAndSurvivesBadLines(t *testing.T) {
 			`{"jsonrpc":"2.0","method":"notifications/early"}`,
 			"not JSON",
 			strings.Repeat(" ", 2*testMaxLine)+"{}",
-			withID(4, initializeBody(wire.Revision20250326)),
+			withID(4, initializeBody("2025-03-26")),
 			`{"jsonrpc":"2.0","method":"notifications/initialized"}`,
 			"["+withID(5, requestBody("ping", ""))+"]",
 			withID(6, statelessBody("tools/call", `{"name":"é","arguments":{"zone":"north"}}`)),
@@ -60,7 +58,7 @@ func TestStdioServesBothErasAndSurvivesBadLines(t *testing.T) {
 
 func TestStdioAnswersEveryOneOfManyCalls(t *testing.T) {
 	r := newRig(t, "")
-	input, want := []string{withID(0, initializeBody(wire.LatestHandshake))}, map[any]int{0.0: 1}
+	input, want := []string{withID(0, initializeBody(lastHandshake))}, map[any]int{0.0: 1}
 	for id := 1; id <= 2*maxStdioCalls; id++ {
 		input, want[float64(id)] = append(input, withID(id, requestBody("ping", ""))), 1
 	}
@@ -80,7 +78,7 @@ func TestStdioSaysNothingMoreOfACancelledCall(t *testing.T) {
 		}
 		start := time.Now()
 		r.Expect(r.pipe(t,
-			initializeBody(wire.LatestHandshake),
+			initializeBody(lastHandshake),
 			withID(2, requestBody("tools/call", slowCall)), cancel(2),
 			withID(3, statelessBody("tools/call", slowCall)), cancel(3),
 		)).To(HaveExactElements(ContainSubstring(`"id":1`)))
@@ -97,7 +95,7 @@ func TestStdioSessionOutlastsTheIdleTimeAndHearsOfChanges(t *testing.T) {
 		in, client := io.Pipe()
 		go func() {
 			defer client.Close()
-			fmt.Fprintln(client, initializeBody(wire.LatestHandshake))
+			fmt.Fprintln(client, initializeBody(lastHandshake))
 			time.Sleep(2 * maxIdle)
 			r.reload("tools: [{name: new}]")
 			time.Sleep(time.Second)

@@ -19,6 +19,8 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
 )
 
+const lastHandshake, firstStateless = "2025-11-25", "2026-07-28"
+
 // rig is a hub over one session, called without a network.
 type rig struct {
 	*WithT
@@ -132,7 +134,7 @@ func statelessBody(method, params string) string {
 	decoder := json.NewDecoder(strings.NewReader(params))
 	decoder.UseNumber()
 	_ = decoder.Decode(&decoded)
-	meta := map[string]any{wire.MetaPrefix + "protocolVersion": wire.FirstStateless, wire.MetaPrefix + "clientCapabilities": map[string]any{}}
+	meta := map[string]any{wire.MetaPrefix + "protocolVersion": firstStateless, wire.MetaPrefix + "clientCapabilities": map[string]any{}}
 	if given, ok := decoded["_meta"].(map[string]any); ok {
 		maps.Copy(meta, given)
 	}
@@ -142,7 +144,7 @@ func statelessBody(method, params string) string {
 
 func statelessHeaders(method, params string) []string {
 	subject := (&wire.Message{Params: []byte(params)}).Routing().Subject(method)
-	return []string{wire.VersionHeader, wire.FirstStateless, wire.MethodHeader, method, wire.NameHeader, subject}
+	return []string{wire.VersionHeader, string(firstStateless), wire.MethodHeader, method, wire.NameHeader, subject}
 }
 
 func (r *rig) stateless(method, params string, headers ...string) *reply {
@@ -153,7 +155,7 @@ func (r *rig) stateless(method, params string, headers ...string) *reply {
 func inEachEra(t *testing.T, configuration string, test func(r *rig, call caller)) {
 	t.Run("handshake", func(t *testing.T) {
 		r := newRig(t, configuration)
-		test(r, r.in(r.open(wire.LatestHandshake)))
+		test(r, r.in(r.open(lastHandshake)))
 	})
 	t.Run("stateless", func(t *testing.T) {
 		r := newRig(t, configuration)

@@ -83,7 +83,7 @@ func (c *call) present(outcome core.ToolResult) *toolResult {
 		value := encode(outcome.Value)
 		answer.Content = append(answer.Content, textBlock(string(value)))
 		// Before the stateless revision, only an object can be structured content.
-		if c.stateless() || value[0] == '{' && c.revision >= wire.Revision20250618 {
+		if c.revision.Stateless() || value[0] == '{' && c.revision.StructuredContent() {
 			answer.Structured = value
 		}
 	}
@@ -93,9 +93,9 @@ func (c *call) present(outcome core.ToolResult) *toolResult {
 // fit puts text in place of a block that the client's revision does not have.
 func (c *call) fit(block config.Block) config.Block {
 	switch {
-	case block["type"] == "audio" && c.revision < wire.Revision20250326:
+	case block["type"] == "audio" && !c.revision.Audio():
 		return textBlock(fmt.Sprintf("[%s audio]", block["mimeType"]))
-	case block["type"] == "resource_link" && c.revision < wire.Revision20250618:
+	case block["type"] == "resource_link" && !c.revision.ResourceLinks():
 		return textBlock(fmt.Sprint(block["uri"]))
 	}
 	return block

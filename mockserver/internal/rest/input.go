@@ -59,7 +59,7 @@ func validate(schema *schemas.Schema, value any) error {
 	if schema == nil {
 		return nil
 	}
-	violations := schema.ValidateRequest(value)
+	violations := check(schema, value)
 	if len(violations) == 0 {
 		return nil
 	}

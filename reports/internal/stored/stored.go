@@ -2,15 +2,12 @@
 package stored
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/mcpconform/mcpconform/internal/files"
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/validator"
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
@@ -18,23 +15,7 @@ import (
 const maxBytes = 512 << 20
 
 // ReadFile returns a file's text as UTF-8, also when PowerShell's > saved it.
-func ReadFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	var data bytes.Buffer
-	info, err := file.Stat()
-	if err == nil && info.Size() <= maxBytes {
-		data.Grow(int(info.Size()) + bytes.MinRead)
-		_, err = data.ReadFrom(transform.NewReader(io.LimitReader(file, maxBytes), unicode.BOMOverride(transform.Nop)))
-	}
-	if err == nil && max(info.Size(), int64(data.Len())) >= maxBytes {
-		err = fmt.Errorf("%s is larger than the limit of %d MiB", path, maxBytes>>20)
-	}
-	return data.Bytes(), err
-}
+func ReadFile(path string) ([]byte, error) { return files.ReadText(path, maxBytes) }
 
 // Object decodes a JSON object that no two parsers could read differently. Kind names it in errors.
 func Object(kind string, data []byte) (map[string]any, error) {
@@ -47,7 +28,7 @@ func Object(kind string, data []byte) (map[string]any, error) {
 	}
 	object, ok := document.Value.(map[string]any)
 	if !ok {
-		return nil, fmt.Errorf("not a %s: it holds %s", kind, schemas.Describe(document.Value))
+		return nil, fmt.Errorf("not a %s: it holds %s", kind, jsonvalue.Describe(document.Value))
 	}
 	return object, nil
 }
@@ -59,19 +40,11 @@ func Check(kind string, object map[string]any, newest int, schema *schemas.Schem
 		return fmt.Errorf("not an mcpconform %s: it has no formatVersion number", kind)
 	}
 	version, _ := number.Float64()
-	if err := CheckVersion(kind, version, newest); err != nil {
+	if err := files.CheckVersion(kind, version, newest); err != nil {
 		return err
 	}
-	if violations := schema.Validate(object, schemas.Must); len(violations) > 0 {
+	if violations := validator.Check(schema, object); len(violations) > 0 {
 		return fmt.Errorf("the %s was edited or damaged: %s", kind, violations[0])
-	}
-	return nil
-}
-
-// CheckVersion refuses a format that is newer than this build.
-func CheckVersion(kind string, version float64, newest int) error {
-	if version > float64(newest) {
-		return fmt.Errorf("the %s has format version %g, and this mcpconform reads up to %d; use a newer mcpconform", kind, version, newest)
 	}
 	return nil
 }

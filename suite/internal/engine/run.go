@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpconform/mcpconform/internal/words"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/redact"
 )
@@ -116,7 +117,7 @@ func (r *Run) judge(declared *Check) reports.Check {
 		result = r.notRun(c, j.gap)
 	case len(j.judged) > 0:
 		result = describe(c, reports.Passed, "")
-		result.Message = "held in " + Count(len(j.evidence()), "exchange")
+		result.Message = "held in " + words.Count(len(j.evidence()), "exchange")
 	case j.excluded != "":
 		result = describe(c, reports.Excluded, j.excluded)
 	case s.stopped != "":
@@ -178,14 +179,6 @@ func (r *Run) faulter(x *Exchange) *gap {
 		return &gap{reason: "the answer to " + x.Label() + " could not be read: " + err.Error()}
 	}
 	return &gap{reason: "the answer to " + x.Label() + " could not be used"}
-}
-
-// Count is a number and a noun that agrees with it.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // Planned is what a dry run would have sent beyond its reads.

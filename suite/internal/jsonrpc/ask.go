@@ -106,7 +106,7 @@ func (c *conversation) header(a ask) http.Header {
 	case http.MethodGet:
 		values["Accept"] = eventStream
 	}
-	if c.since(wire.Structured) && a.method != methodInitialize {
+	if c.since(wire.V20250618) && a.method != methodInitialize {
 		values[headerVersion] = string(c.revision)
 	}
 	if c.stateless() {

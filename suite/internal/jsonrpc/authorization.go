@@ -35,7 +35,7 @@ func (r *run) probeAuthorization() {
 	if challengeOf(anonymous).bearer {
 		r.knock(ask{step: stepInvalidToken, header: map[string]string{"Authorization": "Bearer mcpconform-invalid-token"}})
 	}
-	if anonymous.conv.since(wire.Structured) {
+	if anonymous.conv.since(wire.V20250618) {
 		fetchMetadata(anonymous)
 	}
 }
@@ -43,7 +43,7 @@ func (r *run) probeAuthorization() {
 // knock begins a conversation without the user's credentials, and ends it.
 func (r *run) knock(a ask) *call {
 	a.probe, a.malformed = probeAuthorization, true
-	c := &conversation{run: r, name: "stranger with " + a.step, revision: wire.Dialects, credentials: engine.NoCredentials}
+	c := &conversation{run: r, name: "stranger with " + a.step, revision: wire.V20251125, credentials: engine.NoCredentials}
 	if offered := cmp.Or(r.handshake, r.stateless); offered != nil {
 		c.revision = offered.revision
 	}
@@ -56,7 +56,7 @@ func (r *run) knock(a ask) *call {
 	c.close()
 	// The rules are those of the newest revision, whichever the request was in.
 	if r.stateless != nil {
-		c.revision = wire.Stateless
+		c.revision = wire.V20260728
 	}
 	return c.opening
 }
@@ -80,7 +80,7 @@ func fetchMetadata(refusal *call) {
 	pointed := challengeOf(refusal).metadata
 	if pointed == "" {
 		path := strings.TrimSuffix(target.EscapedPath(), "/")
-		if c.since(wire.Dialects) && (path == "" || !get(stepWellKnown, wellKnownPath+path)) {
+		if c.since(wire.V20251125) && (path == "" || !get(stepWellKnown, wellKnownPath+path)) {
 			get(stepWellKnown, wellKnownPath)
 		}
 		return
@@ -108,14 +108,14 @@ func challengeOf(c *call) challenge {
 }
 
 func authorizationChecks() []engine.Check {
-	discovery := cite(wire.Stateless, "basic/authorization/authorization-server-discovery")
+	discovery := cite(wire.V20260728, "basic/authorization/authorization-server-discovery")
 	authorization := probes(probeAuthorization)
 	const open = "the server did not ask for credentials"
 	return []engine.Check{{
 		ID: "context.auth.challenge", Level: should,
 		Requirement: "A request that is refused for lack of credentials gets 401 with a WWW-Authenticate header.",
 		Reason:      "An HTTP server SHOULD follow the authorization specification, which begins with this answer. It may have a scheme of its own.",
-		Source:      cite(wire.Stateless, "basic/authorization#error-handling"), Probes: authorization, Absent: open,
+		Source:      cite(wire.V20260728, "basic/authorization#error-handling"), Probes: authorization, Absent: open,
 		Judge: onStep(stepAnonymous, func(t trial) {
 			if t.refusedAsStranger() && t.expectStatus(http.StatusUnauthorized) {
 				t.judged().ExpectHeader("WWW-Authenticate").To(gomega.Not(gomega.Equal(engine.Nothing)), "a challenge")
@@ -144,7 +144,7 @@ func authorizationChecks() []engine.Check {
 		ID: "context.auth.invalid-token", Level: must,
 		Requirement: "A server that asks for a bearer token answers an invalid one with 401.",
 		Reason:      "Invalid or expired tokens MUST receive a 401, on which a client gets a new one.",
-		Source:      cite(wire.Stateless, "basic/authorization#token-handling"), Probes: authorization,
+		Source:      cite(wire.V20260728, "basic/authorization#token-handling"), Probes: authorization,
 		Absent: "the server did not ask for a bearer token",
 		Judge:  onStep(stepInvalidToken, func(t trial) { t.expectStatus(http.StatusUnauthorized) }),
 	}}
@@ -158,7 +158,7 @@ func (c *call) refusedAsStranger() bool {
 }
 
 func judgeMetadataOffered(t trial) {
-	if t.Status() != http.StatusUnauthorized || !t.conv.since(wire.Structured) || t.Header("WWW-Authenticate") == "" {
+	if t.Status() != http.StatusUnauthorized || !t.conv.since(wire.V20250618) || t.Header("WWW-Authenticate") == "" {
 		return
 	}
 	t.judged()

@@ -32,7 +32,7 @@ func (c *call) listsUndeclared() bool {
 }
 
 func capabilityChecks() []engine.Check {
-	source := cite(wire.Dialects, "basic/lifecycle#capability-negotiation")
+	source := cite(wire.V20251125, "basic/lifecycle#capability-negotiation")
 	return []engine.Check{{
 		ID: "context.capabilities.declared", Level: must,
 		Requirement: "A server that lists tools, resources or prompts declares that capability.",
@@ -49,9 +49,9 @@ func capabilityChecks() []engine.Check {
 		Requirement: "The server uses no capability that was not negotiated, and a stateless one sends no request at all.",
 		Reason: "From 2025-06-18 both sides MUST keep to what was negotiated. " +
 			"The suite declares no sampling, elicitation or roots.",
-		Source: cite(wire.Dialects, "basic/lifecycle#operation"), Probes: probes(probeMessages),
+		Source: cite(wire.V20251125, "basic/lifecycle#operation"), Probes: probes(probeMessages),
 		Absent: "the server offers no revision from 2025-06-18 on",
-		Judge: wherever(wire.Structured, func(t trial) {
+		Judge: wherever(wire.V20250618, func(t trial) {
 			t.judged()
 			for _, m := range t.messages() {
 				if expected := t.conv.forbids(m); expected != "" {

@@ -41,7 +41,7 @@ func (c *conversation) probeCompletion(prompts, templates *listing) {
 }
 
 func completionChecks() []engine.Check {
-	source := cite(wire.Stateless, "server/utilities/completion")
+	source := cite(wire.V20260728, "server/utilities/completion")
 	const nothingToComplete = "the server does not declare completions, or has no argument that it completes"
 	return []engine.Check{{
 		ID: "context.completion.served", Level: should, Endpoint: methodComplete,

@@ -37,7 +37,7 @@ type conversation struct {
 	broken *engine.Exchange
 }
 
-func (c *conversation) stateless() bool { return c.revision == wire.Stateless }
+func (c *conversation) stateless() bool { return c.revision == wire.V20260728 }
 
 func (c *conversation) since(r revision) bool { return c.revision >= r }
 

@@ -23,7 +23,7 @@ const (
 // discover finds out whether the server speaks the stateless revision. An older
 // server may answer with any error or with none, and is not judged for it.
 func (r *run) discover() *conversation {
-	c := &conversation{run: r, name: string(wire.Stateless), revision: wire.Stateless, newest: true}
+	c := &conversation{run: r, name: string(wire.V20260728), revision: wire.V20260728, newest: true}
 	first := ask{probe: probeConnect, step: stepDiscover, method: methodDiscover}
 	if r.stdio() && r.handshake != nil {
 		first.patience = discoverPatience + 3*time.Duration(r.handshake.opening.DurationMS)*time.Millisecond
@@ -32,7 +32,7 @@ func (r *run) discover() *conversation {
 	result := c.opening.result()
 	c.capabilities = objectAt(result, "capabilities")
 	// A result that lists no versions is a broken DiscoverResult only if it looks like one at all.
-	c.judged = slices.Contains(c.opening.supported(), wire.Stateless) ||
+	c.judged = slices.Contains(c.opening.supported(), wire.V20260728) ||
 		len(c.opening.supported()) == 0 && result["resultType"] != nil && c.capabilities != nil
 	if !c.judged && (result != nil || !c.opening.Whole() || c.opening.Denied() || r.stdio() && c.opening.response().value == nil) {
 		return c
@@ -42,7 +42,7 @@ func (r *run) discover() *conversation {
 		probe: probeConnect, step: stepUnsupported, method: c.servedMethod(), malformed: true, patience: first.patience,
 		meta: object{metaVersion: unknownStateless}, header: map[string]string{headerVersion: string(unknownStateless)},
 	})
-	c.judged = c.judged || slices.Contains(unsupported.supported(), wire.Stateless)
+	c.judged = c.judged || slices.Contains(unsupported.supported(), wire.V20260728)
 	if c.judged && c.capabilities == nil {
 		r.Blocked(c.opening.Exchange, probeTools, probeResources, probeTemplates, probePrompts, probeUndeclared)
 	}
@@ -82,13 +82,13 @@ func discoveryChecks() []engine.Check {
 		ID: "context.discover.result", Level: must, Endpoint: methodDiscover,
 		Requirement: "server/discover returns the supported versions and the capabilities.",
 		Reason:      "A server of the stateless revision MUST implement it.",
-		Source:      cite(wire.Stateless, "server/discover"), Probes: connect, Absent: notStateless,
+		Source:      cite(wire.V20260728, "server/discover"), Probes: connect, Absent: notStateless,
 		Judge: whenStateless(onStep(stepDiscover, func(t trial) { t.expectResult("discoverResult") })),
 	}, {
 		ID: "context.versioning.unsupported", Level: must,
 		Requirement: "A stateless request in an unknown version gets the error -32022 with the supported and requested versions, and over HTTP the status 400.",
 		Reason:      "With no handshake, this error is how a client MUST be able to find a version in common.",
-		Source:      cite(wire.Stateless, "basic/versioning#protocol-version-negotiation"), Probes: connect, Absent: notStateless,
+		Source:      cite(wire.V20260728, "basic/versioning#protocol-version-negotiation"), Probes: connect, Absent: notStateless,
 		Judge: whenStateless(onStep(stepUnsupported, func(t trial) {
 			_ = t.expectError(codeUnsupportedVersion) &&
 				t.conforms("/error", t.response().field("error"), "unsupportedVersion") &&
@@ -98,14 +98,14 @@ func discoveryChecks() []engine.Check {
 		ID: "context.versioning.names-versions", Level: should, Endpoint: methodInitialize,
 		Requirement: "A server with no handshake names its versions in the error that it returns to initialize.",
 		Reason:      "It SHOULD, since an older client has nothing else to show its user.",
-		Source:      cite(wire.Stateless, "basic/versioning#backward-compatibility-with-initialization-based-versions"),
+		Source:      cite(wire.V20260728, "basic/versioning#backward-compatibility-with-initialization-based-versions"),
 		Probes:      connect, Absent: "the server is not stateless only",
 		Judge: whenStateless(onOpenings(func(t trial) {
-			if t.conv.run.handshake != nil || t.asked() != wire.Dialects {
+			if t.conv.run.handshake != nil || t.asked() != wire.V20251125 {
 				return
 			}
-			if t.judged(); !bytes.Contains(t.Body(), []byte(wire.Stateless)) {
-				t.fault("response", "an error that names "+string(wire.Stateless), t.outcome())
+			if t.judged(); !bytes.Contains(t.Body(), []byte(wire.V20260728)) {
+				t.fault("response", "an error that names "+string(wire.V20260728), t.outcome())
 			}
 		})),
 	}}

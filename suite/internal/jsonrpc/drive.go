@@ -167,7 +167,7 @@ func (r *run) explainSilence() error {
 			openings[i].Label(), openings[i].Status()))
 		return nil
 	}
-	if newest := slices.Max(append(r.namedRevisions(), "")); newest > wire.Stateless && datePattern().MatchString(string(newest)) {
+	if newest := slices.Max(append(r.namedRevisions(), "")); newest > wire.V20260728 && datePattern().MatchString(string(newest)) {
 		r.Stop("the server speaks only revisions that this release does not know, such as " + string(newest))
 		return nil
 	}

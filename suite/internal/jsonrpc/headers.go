@@ -75,7 +75,7 @@ func (c *conversation) namedRead(resources, prompts *listing) (request ask, name
 }
 
 func headerChecks() []engine.Check {
-	source := cite(wire.Stateless, "basic/transports/streamable-http#server-validation")
+	source := cite(wire.V20260728, "basic/transports/streamable-http#server-validation")
 	const reason = "The server MUST reject it, or a gateway that routes on the header and the server that reads the body would disagree."
 	const nothingNamed = notStatelessHTTP + ", or lists no resource or prompt"
 	named, twins := probes(probeTransport, probeResources, probePrompts), probes(probeReads, probePromptGets)
@@ -105,7 +105,7 @@ func headerChecks() []engine.Check {
 		ID: "context.headers.encoded-name", Level: must,
 		Requirement: "An Mcp-Name in base64 is decoded before it is compared.",
 		Reason:      "The server MUST decode it, or no name outside ASCII could be used.",
-		Source:      cite(wire.Stateless, "basic/transports/streamable-http#value-encoding"), Probes: named, Also: twins, Absent: nothingNamed,
+		Source:      cite(wire.V20260728, "basic/transports/streamable-http#value-encoding"), Probes: named, Also: twins, Absent: nothingNamed,
 		Judge: onStep(stepEncodedName, func(t trial) {
 			if t.judged(); t.response().value == nil || t.response().code() == codeHeaderMismatch {
 				t.fault("response", "the same answer as for the plain name", t.outcome())

@@ -37,7 +37,7 @@ func (c *conversation) probeHTTP() {
 		return ask{step: step, method: c.harmlessMethod(), header: map[string]string{header: value}}
 	}
 	asks := []ask{with(stepOrigin, "Origin", foreignOrigin)}
-	if !c.stateless() && c.since(wire.Structured) {
+	if !c.stateless() && c.since(wire.V20250618) {
 		asks = append(asks, with(stepVersionHeader, headerVersion, string(unknownRevision)))
 	}
 	if !c.stateless() {
@@ -66,13 +66,13 @@ func httpChecks() []engine.Check {
 		Requirement: "A request from a foreign Origin gets 403, or before 2025-11-25 any 4xx.",
 		Reason: "The server MUST validate Origin, or any web page can reach it through DNS rebinding. " +
 			"For a public HTTPS target it is a should, since its policy may allow every origin.",
-		Source: cite(wire.Stateless, statelessPage+"#security-&-endpoint"), Probes: transport, Also: probes(probeMessages), Absent: notHTTP,
+		Source: cite(wire.V20260728, statelessPage+"#security-&-endpoint"), Probes: transport, Also: probes(probeMessages), Absent: notHTTP,
 		Judge: judgeOrigin,
 	}, {
 		ID: "context.http.notification-accepted", Level: must, After: []string{"context.messages.notification"},
 		Requirement: "A notification gets 202 with no body, or, if the server cannot accept it, an error status.",
 		Reason:      "Both are a MUST. No server can turn down notifications/initialized, which is part of the handshake.",
-		Source:      cite(wire.Dialects, handshakePage+"#sending-messages-to-the-server"), Probes: probes(probeNotification), Absent: notHandshakeHTTP,
+		Source:      cite(wire.V20251125, handshakePage+"#sending-messages-to-the-server"), Probes: probes(probeNotification), Absent: notHandshakeHTTP,
 		Judge: func(j *engine.Judge) {
 			if !seen(j).stdio() {
 				onStep(stepInitialized, judgeAccepted)(j)
@@ -83,27 +83,27 @@ func httpChecks() []engine.Check {
 		ID: "context.http.get", Level: must,
 		Requirement: "A GET of the endpoint gets 405, or opens an event stream that does not begin with a response.",
 		Reason:      "The server MUST do one or the other, so that a client knows whether to listen. It MUST NOT send a response there, unless it resumes a stream.",
-		Source:      cite(wire.Dialects, handshakePage+"#listening-for-messages-from-the-server"), Probes: probes(probeGet), Absent: notHandshakeHTTP,
+		Source:      cite(wire.V20251125, handshakePage+"#listening-for-messages-from-the-server"), Probes: probes(probeGet), Absent: notHandshakeHTTP,
 		Judge: onStep(stepGet, judgeGet),
 	}, {
 		ID: "context.http.version-header", Level: must,
 		Requirement: "After the handshake, a request with an unsupported MCP-Protocol-Version gets 400.",
 		Reason:      "From 2025-06-18 the server MUST refuse it.",
-		Source:      cite(wire.Dialects, handshakePage+"#protocol-version-header"), Probes: transport, Also: probes(probeMessages),
+		Source:      cite(wire.V20251125, handshakePage+"#protocol-version-header"), Probes: transport, Also: probes(probeMessages),
 		Absent: "the server offers neither 2025-06-18 nor 2025-11-25 over HTTP",
 		Judge:  onRefusal(stepVersionHeader, func(t trial) { t.expectStatus(http.StatusBadRequest) }),
 	}, {
 		ID: "context.http.event-ids", Level: must,
 		Requirement: "No two events of a session have the same id.",
 		Reason:      "An id MUST be unique across the session's streams, since a client resumes from it.",
-		Source:      cite(wire.Dialects, handshakePage+"#resumability-and-redelivery"), Probes: probes(probeMessages),
+		Source:      cite(wire.V20251125, handshakePage+"#resumability-and-redelivery"), Probes: probes(probeMessages),
 		Absent: "no event had an id",
 		Judge:  judgeEventIDs,
 	}, {
 		ID: "context.http.unknown-method", Level: must,
 		Requirement: "A stateless request for an unknown method gets 404 and the error -32601.",
 		Reason:      "Both are a MUST: together they tell a missing method from a missing endpoint.",
-		Source:      cite(wire.Stateless, statelessPage+"#protocol-version-header"), Probes: probes(probeUnknown), Absent: notStatelessHTTP,
+		Source:      cite(wire.V20260728, statelessPage+"#protocol-version-header"), Probes: probes(probeUnknown), Absent: notStatelessHTTP,
 		Judge: onStepWhere(stepUnknownMethod, inStatelessHTTP, func(t trial) {
 			_ = t.expectError(codeMethodNotFound) && t.expectStatus(http.StatusNotFound)
 		}),
@@ -111,7 +111,7 @@ func httpChecks() []engine.Check {
 		ID: "context.http.stateless-only", Level: should,
 		Requirement: "A server with no handshake answers GET and DELETE with 405, and ignores a session id.",
 		Reason:      "That is how it SHOULD meet the traffic of older clients.",
-		Source:      cite(wire.Stateless, statelessPage+"#earlier-streamable-http-revisions"), Probes: transport,
+		Source:      cite(wire.V20260728, statelessPage+"#earlier-streamable-http-revisions"), Probes: transport,
 		Absent: "the server is not stateless only, over HTTP",
 		Judge: func(j *engine.Judge) {
 			onStep(stepOldVerb, func(t trial) { t.expectStatus(http.StatusMethodNotAllowed) })(j)
@@ -128,7 +128,7 @@ func judgeOrigin(j *engine.Judge) {
 		j.SetLevel(should)
 	}
 	onRefusal(stepOrigin, func(t trial) {
-		if t.judged(); t.conv.since(wire.Dialects) || t.Status()/100 != 4 {
+		if t.judged(); t.conv.since(wire.V20251125) || t.Status()/100 != 4 {
 			t.expectStatus(http.StatusForbidden)
 		}
 	})(j)
@@ -176,7 +176,7 @@ func judgeEventIDs(j *engine.Judge) {
 		id   string
 	}
 	used := map[key]bool{}
-	wherever(wire.First, func(t trial) {
+	wherever(wire.V20241105, func(t trial) {
 		if t.conv.stateless() || t.MediaType() != eventStream {
 			return
 		}

@@ -48,7 +48,7 @@ func inStatelessHTTP(c *call) bool { return c.conv.stateless() && !c.conv.run.st
 func wherever(since revision, body func(trial)) func(*engine.Judge) {
 	return func(j *engine.Judge) {
 		// Without server/discover, next to nothing is asked in the stateless revision.
-		if c := seen(j).stateless; since >= wire.Structured && c != nil && c.capabilitiesUnknown() {
+		if c := seen(j).stateless; since >= wire.V20250618 && c != nil && c.capabilitiesUnknown() {
 			j.BlockedBy(c.opening.Exchange)
 		}
 		for _, c := range seen(j).calls {

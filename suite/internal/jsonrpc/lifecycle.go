@@ -33,12 +33,12 @@ var datePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 
 // allHandshakes lists the revisions with a handshake, newest first.
 func allHandshakes() []revision {
-	return []revision{wire.Dialects, wire.Structured, wire.Streamable, wire.First}
+	return []revision{wire.V20251125, wire.V20250618, wire.V20250326, wire.V20241105}
 }
 
 // handshakes are those that the run's transport has. The HTTP transport of 2024-11-05 is not Streamable HTTP.
 func (r *run) handshakes() []revision {
-	return slices.DeleteFunc(allHandshakes(), func(v revision) bool { return v == wire.First && !r.stdio() })
+	return slices.DeleteFunc(allHandshakes(), func(v revision) bool { return v == wire.V20241105 && !r.stdio() })
 }
 
 // negotiate opens a conversation as a client of the latest handshake would, or returns nil.
@@ -142,13 +142,13 @@ func (r *run) namedRevisions() []revision {
 }
 
 func lifecycleChecks() []engine.Check {
-	negotiation := cite(wire.Dialects, "basic/lifecycle#version-negotiation")
+	negotiation := cite(wire.V20251125, "basic/lifecycle#version-negotiation")
 	connect := probes(probeConnect)
 	return []engine.Check{{
 		ID: "context.lifecycle.initialize", Level: must, Endpoint: methodInitialize,
 		Requirement: "The result of initialize has the protocol version, the capabilities, and the server's name and version.",
 		Reason:      "The server MUST respond with its own capabilities and information.",
-		Source:      cite(wire.Dialects, "basic/lifecycle#initialization"), Probes: connect, Absent: notHandshake,
+		Source:      cite(wire.V20251125, "basic/lifecycle#initialization"), Probes: connect, Absent: notHandshake,
 		Judge: onOpenings(func(t trial) {
 			if t.conv.judged && t.result() != nil {
 				t.expectResult("initializeResult")
@@ -200,7 +200,7 @@ func lifecycleChecks() []engine.Check {
 		ID: "context.lifecycle.ping", Level: must, Endpoint: methodPing,
 		Requirement: "ping gets an empty result.",
 		Reason:      "The receiver MUST respond with an empty response. The stateless revision has no ping.",
-		Source:      cite(wire.Dialects, "basic/utilities/ping#behavior-requirements"), Probes: probes(probeMessages), Absent: notHandshake,
+		Source:      cite(wire.V20251125, "basic/utilities/ping#behavior-requirements"), Probes: probes(probeMessages), Absent: notHandshake,
 		Judge: onStep(stepPing, func(t trial) { t.expectResult("emptyResult") }),
 	}}
 }
@@ -211,7 +211,7 @@ func offeredCheck() engine.Check {
 		ID: "context.lifecycle.offered", Level: must, Gate: true,
 		Requirement: "The server completes initialize, or answers server/discover, in a published revision.",
 		Reason:      "Every implementation MUST support the base protocol and the way in which its revision begins.",
-		Source:      cite(wire.Stateless, "basic/versioning"),
+		Source:      cite(wire.V20260728, "basic/versioning"),
 		Judge: func(j *engine.Judge) {
 			r := seen(j)
 			for _, c := range r.openings() {

@@ -45,7 +45,7 @@ func loggingChecks() []engine.Check {
 		ID: "context.logging.set-level", Level: must, Endpoint: methodSetLevel,
 		Requirement: "A server that declares logging in a handshake accepts logging/setLevel.",
 		Reason:      "The capability tells a client that it may set the level. No MUST says so, so it is judged as a should.",
-		Source:      cite(wire.Dialects, page+"#setting-log-level"), Probes: probes(probeLogLevel), Absent: noLevel,
+		Source:      cite(wire.V20251125, page+"#setting-log-level"), Probes: probes(probeLogLevel), Absent: noLevel,
 		Judge: func(j *engine.Judge) {
 			judgeOptional(stepSetLevel)(j)
 			if !j.Corrected(2) && len(j.Findings()) == 0 {
@@ -56,14 +56,14 @@ func loggingChecks() []engine.Check {
 		ID: "context.logging.invalid-level", Level: should, Endpoint: methodSetLevel,
 		Requirement: "A log level that does not exist gets the error -32602.",
 		Reason:      "The server SHOULD return this code.",
-		Source:      cite(wire.Dialects, page+"#error-handling"), Probes: probes(probeLogLevel), Absent: noLevel,
+		Source:      cite(wire.V20251125, page+"#error-handling"), Probes: probes(probeLogLevel), Absent: noLevel,
 		Judge: judgeInvalidLevel,
 	}, {
 		ID: "context.logging.messages", Level: must,
 		Requirement: "Log messages have a level and data, and come only from a server that declares logging and, if stateless, was asked for them.",
 		Reason:      "A server that logs MUST declare it, and MUST NOT log for a stateless request without a logLevel.",
-		Source:      cite(wire.Stateless, page), Probes: probes(probeMessages), Absent: "the server sent no log message",
-		Judge: wherever(wire.First, func(t trial) {
+		Source:      cite(wire.V20260728, page), Probes: probes(probeMessages), Absent: "the server sent no log message",
+		Judge: wherever(wire.V20241105, func(t trial) {
 			for _, m := range t.notifications("notifications/message") {
 				switch {
 				case t.conv.stateless():

@@ -53,7 +53,7 @@ func (c *conversation) probeUnknown() {
 
 // probeBatch comes last in its conversation, since a server that cannot read a batch may give up.
 func (c *conversation) probeBatch() {
-	if c.revision != wire.Streamable {
+	if c.revision != wire.V20250326 {
 		return
 	}
 	ping := func(id string) []byte { return c.compose(ask{method: methodPing, id: id}) }
@@ -66,13 +66,13 @@ func (c *conversation) probeBatch() {
 }
 
 func messageChecks() []engine.Check {
-	messages := cite(wire.Stateless, "basic#messages")
+	messages := cite(wire.V20260728, "basic#messages")
 	return []engine.Check{{
 		ID: "context.messages.envelope", Level: must,
 		Requirement: `Each message has "jsonrpc": "2.0", and a response has either an object as its result or an error with an integer code and a message.`,
 		Reason:      "All messages MUST follow JSON-RPC 2.0, with the narrower types that the protocol gives.",
 		Source:      messages, Probes: probes(probeMessages),
-		Judge: wherever(wire.First, judgeEnvelopes),
+		Judge: wherever(wire.V20241105, judgeEnvelopes),
 	}, {
 		ID: "context.messages.answered", Level: must, Gate: true,
 		Requirement: "Each well-formed request gets exactly one response.",
@@ -96,7 +96,7 @@ func messageChecks() []engine.Check {
 		ID: "context.messages.unknown-method-code", Level: should,
 		Requirement: "The error for an unknown method has the code -32601.",
 		Reason:      "JSON-RPC 2.0 gives the code this meaning, without a MUST. Clients use it to detect optional methods.",
-		Source:      cite(wire.Stateless, "basic#error-codes"), Probes: probes(probeUnknown),
+		Source:      cite(wire.V20260728, "basic#error-codes"), Probes: probes(probeUnknown),
 		Absent: "context.http.unknown-method covers it",
 		Judge: onStepWhere(stepUnknownMethod, func(c *call) bool { return !inStatelessHTTP(c) },
 			func(t trial) { t.expectError(codeMethodNotFound) }),
@@ -104,14 +104,14 @@ func messageChecks() []engine.Check {
 		ID: "context.messages.notification", Level: must,
 		Requirement: "A notification, known or not, gets no response.",
 		Reason:      "The receiver of a notification MUST NOT send a response. Over HTTP it may refuse one with an error status.",
-		Source:      cite(wire.Stateless, "basic#notifications"), Probes: probes(probeNotification),
+		Source:      cite(wire.V20260728, "basic#notifications"), Probes: probes(probeNotification),
 		Absent: "a stateless client posts no notifications",
-		Judge:  wherever(wire.First, judgeNotification),
+		Judge:  wherever(wire.V20241105, judgeNotification),
 	}, {
 		ID: "context.messages.batch", Level: must,
 		Requirement: "A server whose newest handshake is 2025-03-26 answers each request of a batch.",
 		Reason:      "In that revision an implementation MUST support receiving batches.",
-		Source:      cite(wire.Streamable, "basic#batching"), Probes: probes(probeBatches),
+		Source:      cite(wire.V20250326, "basic#batching"), Probes: probes(probeBatches),
 		Absent: "2025-03-26, the one revision with batches, is not the server's newest with a handshake",
 		Judge:  judgeBatch(true),
 	}, {
@@ -119,14 +119,14 @@ func messageChecks() []engine.Check {
 		Requirement: "A server that agrees to 2025-03-26 beside later handshakes answers each request of a batch in that revision.",
 		Reason: "That revision says MUST, but the next one withdrew batches. " +
 			"A server that has moved on is warned, and not failed, for what the specification itself dropped.",
-		Source: cite(wire.Streamable, "basic#batching"), Probes: probes(probeBatches),
+		Source: cite(wire.V20250326, "basic#batching"), Probes: probes(probeBatches),
 		Absent: "the server does not offer 2025-03-26 beside a later handshake",
 		Judge:  judgeBatch(false),
 	}, {
 		ID: "context.messages.parse-error", Level: should,
 		Requirement: "A body that is not JSON gets a 4xx status or the error -32700.",
 		Reason:      "JSON-RPC 2.0 has a code for it, and the fault is the client's. The transport does not name a status.",
-		Source:      cite(wire.Stateless, "basic#error-codes"), Probes: probes(probeMessages),
+		Source:      cite(wire.V20260728, "basic#error-codes"), Probes: probes(probeMessages),
 		Absent: "over stdio a client must not send anything but messages",
 		Judge: onRefusal(stepNotJSON, func(t trial) {
 			if t.judged(); t.Status()/100 != 4 && t.response().code() != codeParseError {
@@ -142,7 +142,7 @@ func judgeEnvelopes(t trial) {
 		meant := t.OK() && t.sent.isRequest() || m.has("jsonrpc") || t.conv.run.stdio() && (m.isResponse() || m.has("method"))
 		switch {
 		case m.notJSON != nil || !meant:
-		case m.batched && t.conv.revision != wire.Streamable:
+		case m.batched && t.conv.revision != wire.V20250326:
 			t.fault("body", "one message", "a batch")
 		default:
 			t.conforms("", m.value, "message")
@@ -196,7 +196,7 @@ func judgeNotification(t trial) {
 }
 
 func judgeBatch(newest bool) func(*engine.Judge) {
-	return onStepWhere(stepBatch, func(c *call) bool { return (c.conv.run.latestHandshake() == wire.Streamable) == newest }, func(t trial) {
+	return onStepWhere(stepBatch, func(c *call) bool { return (c.conv.run.latestHandshake() == wire.V20250326) == newest }, func(t trial) {
 		t.judged()
 		for _, request := range decodeAll(lines(t.Request.Body)) {
 			if request.batched && !slices.ContainsFunc(t.responses(), func(m message) bool { return m.id() == request.id() }) {

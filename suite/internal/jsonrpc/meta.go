@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	wire "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
-	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc/dialect"
 )
 
 const (
@@ -47,16 +47,16 @@ func (c *conversation) probeMeta() {
 }
 
 func metaChecks() []engine.Check {
-	source := cite(wire.Stateless, "basic#_meta")
+	source := cite(wire.V20260728, "basic#_meta")
 	return []engine.Check{{
 		ID: "context.meta.keys", Level: must,
 		Requirement: "The keys in a result's _meta are an optional dotted prefix and a slash, then a name.",
 		Reason:      "From 2025-06-18 both parts MUST have the form that the specification gives.",
 		Source:      source, Probes: probes(probeMessages), Absent: "no result had a _meta",
-		Judge: wherever(wire.Structured, func(t trial) {
+		Judge: wherever(wire.V20250618, func(t trial) {
 			for _, key := range slices.Sorted(maps.Keys(objectAt(t.result(), "_meta"))) {
 				if t.judged(); !metaKeyPattern().MatchString(key) {
-					t.fault(dialect.Pointer("result", "_meta", key), `a key such as "com.example/name"`, engine.Show(key))
+					t.fault(jsonvalue.Pointer("result", "_meta", key), `a key such as "com.example/name"`, engine.Show(key))
 				}
 			}
 		}),
@@ -88,9 +88,9 @@ func metaChecks() []engine.Check {
 		Requirement: "Each stateless result names the server in its _meta.",
 		Reason:      "There is no handshake in which to say it, so every result SHOULD.",
 		Source:      source, Probes: probes(probeMessages), Absent: notStateless,
-		Judge: wherever(wire.Stateless, func(t trial) {
+		Judge: wherever(wire.V20260728, func(t trial) {
 			result := t.result()
-			pointer := dialect.Pointer("result", "_meta", metaServerInfo)
+			pointer := jsonvalue.Pointer("result", "_meta", metaServerInfo)
 			if info, present := engine.Field(result, "_meta", metaServerInfo); present {
 				t.conforms(pointer, info, "implementation")
 			} else if result != nil {

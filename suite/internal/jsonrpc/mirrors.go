@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/schemas"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
-	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc/dialect"
 )
 
 const mirrorKeyword = "x-mcp-header"
@@ -75,7 +75,7 @@ func (s *mirrorSearch) inspect(schema object, at, path []string, reachable bool)
 		s.found = append(s.found, mirror{"Mcp-Param-" + name, path})
 		return
 	}
-	s.violations = append(s.violations, schemas.Violation{Pointer: dialect.Pointer(at...), Expected: expected, Actual: actual})
+	s.violations = append(s.violations, schemas.Violation{Pointer: jsonvalue.Pointer(at...), Expected: expected, Actual: actual})
 }
 
 func typesOf(schema object) []any {

@@ -30,13 +30,13 @@ func paginationChecks() []engine.Check {
 		Requirement: "Following nextCursor leads through a list to its end.",
 		Reason: "A cursor says that more results exist. One that is refused, or leads back to the same page, leaves a client with part of the list or in a loop. " +
 			"A list is started again once. From 2026-07-28 the server MUST give the set that is available; before that, stable cursors are a SHOULD.",
-		Source: cite(wire.Stateless, "server/utilities/pagination"), Probes: anyList(), Absent: "no list has a second page",
-		Judge: mustSince(wire.Stateless, judgePagination),
+		Source: cite(wire.V20260728, "server/utilities/pagination"), Probes: anyList(), Absent: "no list has a second page",
+		Judge: mustSince(wire.V20260728, judgePagination),
 	}, {
 		ID: "context.pagination.invalid-cursor", Level: should,
 		Requirement: "A cursor that the server never gave out gets the error -32602.",
 		Reason:      "Invalid cursors SHOULD result in this error. A server that ignores one sends the client back to the first page.",
-		Source:      cite(wire.Stateless, "server/utilities/pagination#error-handling"), Probes: append(anyList(), probeCursors),
+		Source:      cite(wire.V20260728, "server/utilities/pagination#error-handling"), Probes: append(anyList(), probeCursors),
 		Absent: "the server declares no tools, resources or prompts",
 		Judge:  onStep(stepInvalidCursor, expectInvalidParams),
 	}}
@@ -70,8 +70,8 @@ func cachingChecks() []engine.Check {
 		ID: "context.caching.hints", Level: must,
 		Requirement: "The stateless results of server/discover, the lists and resources/read have ttlMs and cacheScope.",
 		Reason:      "Servers MUST include both, and ttlMs MUST NOT be negative.",
-		Source:      cite(wire.Stateless, "server/utilities/caching#cacheable-results"), Probes: append(anyList(), probeReads), Absent: notStateless,
-		Judge: wherever(wire.Stateless, func(t trial) {
+		Source:      cite(wire.V20260728, "server/utilities/caching#cacheable-results"), Probes: append(anyList(), probeReads), Absent: notStateless,
+		Judge: wherever(wire.V20260728, func(t trial) {
 			if step := t.ask.step; (step == stepDiscover || step == stepList || step == stepRead) && t.result() != nil && !t.interim() {
 				t.conforms("/result", t.result(), "cacheHints")
 			}
@@ -80,7 +80,7 @@ func cachingChecks() []engine.Check {
 		ID: "context.caching.scope", Level: must, After: []string{"context.caching.hints"},
 		Requirement: "All pages of a stateless list have the same cacheScope.",
 		Reason:      "They MUST, or a shared cache would hand out part of a private list.",
-		Source:      cite(wire.Stateless, "server/utilities/caching#interaction-with-pagination"), Probes: anyList(),
+		Source:      cite(wire.V20260728, "server/utilities/caching#interaction-with-pagination"), Probes: anyList(),
 		Absent: "no stateless list has a second page",
 		Judge: func(j *engine.Judge) {
 			for _, l := range seen(j).listings {

@@ -82,13 +82,13 @@ func promptChecks() []engine.Check {
 		ID: "context.prompts.list", Level: must, Endpoint: kind.method, Gate: true,
 		Requirement: "A server that declares prompts lists them, each with a name and with named arguments.",
 		Reason:      "The capability is a promise to serve the method, and clients reject a list of another shape.",
-		Source:      cite(wire.Stateless, page+"#listing-prompts"), Probes: probes(probePrompts), Absent: undeclared,
+		Source:      cite(wire.V20260728, page+"#listing-prompts"), Probes: probes(probePrompts), Absent: undeclared,
 		Judge: judgeListing(kind),
 	}, {
 		ID: "context.prompts.get", Level: must, Endpoint: methodGetPrompt, Gate: true,
 		Requirement: "A prompt is a list of messages, each from the user or the assistant, with one block of content.",
 		Reason:      "Clients reject a result of another shape, and images and audio MUST be in base64.",
-		Source:      cite(wire.Stateless, page+"#getting-a-prompt"), Probes: gets, Absent: "the server has no prompt that could be fetched",
+		Source:      cite(wire.V20260728, page+"#getting-a-prompt"), Probes: gets, Absent: "the server has no prompt that could be fetched",
 		Judge: func(j *engine.Judge) {
 			onStep(stepGetPrompt, judgeFinalResult("getPromptResult"))(j)
 			onStep(stepGuessedPrompt, judgeFinalResult("getPromptResult"))(j)
@@ -98,19 +98,19 @@ func promptChecks() []engine.Check {
 		ID: "context.prompts.available", Level: should, Endpoint: methodGetPrompt,
 		Requirement: "A listed prompt can be fetched when it requires no arguments, or with those from the configuration.",
 		Reason:      "The list is of the prompts that are available. What a prompt draws on may fail, so this is no MUST.",
-		Source:      cite(wire.Stateless, page+"#getting-a-prompt"), Probes: gets, Absent: "the server lists no such prompt",
+		Source:      cite(wire.V20260728, page+"#getting-a-prompt"), Probes: gets, Absent: "the server lists no such prompt",
 		Judge: onStep(stepGetPrompt, expectNoError),
 	}, {
 		ID: "context.prompts.unknown", Level: should, Endpoint: methodGetPrompt,
 		Requirement: "A prompt that does not exist gets the error -32602.",
 		Reason:      "The server SHOULD return this code for an invalid name.",
-		Source:      cite(wire.Stateless, page+"#error-handling"), Probes: gets, Absent: undeclared,
+		Source:      cite(wire.V20260728, page+"#error-handling"), Probes: gets, Absent: undeclared,
 		Judge: onRefusal(stepUnknownPrompt, expectInvalidParams),
 	}, {
 		ID: "context.prompts.missing-argument", Level: should, Endpoint: methodGetPrompt,
 		Requirement: "A prompt that is asked for without a required argument gets the error -32602.",
 		Reason:      "The server SHOULD validate the arguments and return this code.",
-		Source:      cite(wire.Stateless, page+"#error-handling"), Probes: gets, Absent: "no prompt has a required argument",
+		Source:      cite(wire.V20260728, page+"#error-handling"), Probes: gets, Absent: "no prompt has a required argument",
 		Judge: onRefusal(stepMissingArgument, func(t trial) {
 			// A stateless server may ask for what is missing.
 			if !t.interim() {

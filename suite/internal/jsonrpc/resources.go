@@ -87,13 +87,13 @@ func resourceChecks() []engine.Check {
 		ID: "context.resources.list", Level: must, Endpoint: resources.method, Gate: true,
 		Requirement: "A server that declares resources lists them, each with a URI and a name.",
 		Reason:      "The capability is a promise to serve the method, and clients reject a list of another shape.",
-		Source:      cite(wire.Stateless, page+"#listing-resources"), Probes: probes(probeResources), Absent: undeclared,
+		Source:      cite(wire.V20260728, page+"#listing-resources"), Probes: probes(probeResources), Absent: undeclared,
 		Judge: judgeListing(resources),
 	}, {
 		ID: "context.resources.templates", Level: must, Endpoint: templates.method, Gate: true,
 		Requirement: "Each resource template has a name and an RFC 6570 uriTemplate.",
 		Reason:      "A client expands the template to make a URI. A server without templates need not have the method.",
-		Source:      cite(wire.Stateless, page+"#resource-templates"), Probes: probes(probeTemplates), Absent: undeclared + ", or has no method for templates",
+		Source:      cite(wire.V20260728, page+"#resource-templates"), Probes: probes(probeTemplates), Absent: undeclared + ", or has no method for templates",
 		Judge: func(j *engine.Judge) {
 			judgeListing(templates)(j)
 			judgeNames(templates, templatePattern, "an RFC 6570 template")(j)
@@ -102,19 +102,19 @@ func resourceChecks() []engine.Check {
 		ID: "context.resources.uris", Level: must, Endpoint: resources.method,
 		Requirement: "A resource's URI has a scheme, and only the characters that RFC 3986 allows.",
 		Reason:      "Resources are identified by URI, and from 2025-06-18 custom schemes MUST follow RFC 3986. Before that, a fault is a warning.",
-		Source:      cite(wire.Stateless, page+"#common-uri-schemes"), Probes: probes(probeResources), Absent: noResources,
-		Judge: mustSince(wire.Structured, judgeNames(resources, uriPattern, "an RFC 3986 URI")),
+		Source:      cite(wire.V20260728, page+"#common-uri-schemes"), Probes: probes(probeResources), Absent: noResources,
+		Judge: mustSince(wire.V20250618, judgeNames(resources, uriPattern, "an RFC 3986 URI")),
 	}, {
 		ID: "context.resources.read", Level: must, Endpoint: methodReadResource, Gate: true,
 		Requirement: "Reading a resource gives a list of contents, each with a URI and either text or a base64 blob.",
 		Reason:      "Clients reject a result of another shape, and binary data MUST be properly encoded.",
-		Source:      cite(wire.Stateless, page+"#reading-resources"), Probes: probes(probeReads), Also: probes(probeTemplates), Absent: noResources + " that could be read",
+		Source:      cite(wire.V20260728, page+"#reading-resources"), Probes: probes(probeReads), Also: probes(probeTemplates), Absent: noResources + " that could be read",
 		Judge: judgeReads,
 	}, {
 		ID: "context.resources.readable", Level: should, Endpoint: methodReadResource,
 		Requirement: "Each listed resource can be read, unless it is a web address that a client fetches itself.",
 		Reason:      "The list is of what the server is able to read. A resource may go away, so this is no MUST.",
-		Source:      cite(wire.Stateless, page+"#reading-resources"), Probes: probes(probeReads), Absent: noResources,
+		Source:      cite(wire.V20260728, page+"#reading-resources"), Probes: probes(probeReads), Absent: noResources,
 		Judge: onStep(stepRead, func(t trial) {
 			if servesReads(t.call) {
 				expectNoError(t)
@@ -124,19 +124,19 @@ func resourceChecks() []engine.Check {
 		ID: "context.resources.not-found", Level: must, Endpoint: methodReadResource,
 		Requirement: "A stateless read of a resource that does not exist gets the error -32602.",
 		Reason:      "The server MUST return this error, and MUST NOT return empty contents.",
-		Source:      cite(wire.Stateless, page+"#error-handling"), Probes: probes(probeReads, probeTemplates), Absent: undeclared + " in revision 2026-07-28",
+		Source:      cite(wire.V20260728, page+"#error-handling"), Probes: probes(probeReads, probeTemplates), Absent: undeclared + " in revision 2026-07-28",
 		Judge: onStepWhere(stepAbsentResource, inStateless, besideSuccess(expectInvalidParams)),
 	}, {
 		ID: "context.resources.not-found-code", Level: should, Endpoint: methodReadResource,
 		Requirement: "After a handshake, a read of a resource that does not exist gets the error -32002 or -32602.",
 		Reason:      "These revisions say that it SHOULD be -32002. The next one replaced that with -32602, which therefore passes too.",
-		Source:      cite(wire.Dialects, page+"#error-handling"), Probes: probes(probeReads, probeTemplates), Absent: undeclared + " in a handshake",
+		Source:      cite(wire.V20251125, page+"#error-handling"), Probes: probes(probeReads, probeTemplates), Absent: undeclared + " in a handshake",
 		Judge: onStepWhere(stepAbsentResource, inHandshake, besideSuccess(func(t trial) { t.expectError(codeResourceNotFound, codeInvalidParams) })),
 	}}
 }
 
 func judgeNames(kind listKind, pattern func() *regexp.Regexp, expected string) func(*engine.Judge) {
-	return onItems(kind, wire.First, func(t trial, it item) {
+	return onItems(kind, wire.V20241105, func(t trial, it item) {
 		if t.judged(); !pattern().MatchString(it.name) {
 			t.fault(it.pointer+"/"+kind.key, expected, engine.Show(it.name))
 		}

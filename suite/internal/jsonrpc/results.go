@@ -60,8 +60,8 @@ func resultChecks() []engine.Check {
 		ID: "context.messages.result-type", Level: must,
 		Requirement: "Each stateless result has a resultType that the protocol or a declared extension defines.",
 		Reason:      "The result MUST include resultType, and a client treats one that it does not know as invalid.",
-		Source:      cite(wire.Stateless, "basic#resulttype"), Probes: probes(probeMessages), Absent: notStateless,
-		Judge: wherever(wire.Stateless, func(t trial) {
+		Source:      cite(wire.V20260728, "basic#resulttype"), Probes: probes(probeMessages), Absent: notStateless,
+		Judge: wherever(wire.V20260728, func(t trial) {
 			result := t.result()
 			if result == nil {
 				return
@@ -81,15 +81,15 @@ func resultChecks() []engine.Check {
 		Requirement: "An input_required result answers only tools/call, prompts/get or resources/read, can be retried, and asks only for what the client declared.",
 		Reason: "It MUST have inputRequests or requestState, and MUST NOT ask for a capability that the client lacks. " +
 			"The suite declares none, so a server that needs one owes it the error -32021.",
-		Source: cite(wire.Stateless, "basic/patterns/mrtr#server-requirements-basic-workflow"), Probes: probes(probeReads, probePromptGets),
+		Source: cite(wire.V20260728, "basic/patterns/mrtr#server-requirements-basic-workflow"), Probes: probes(probeReads, probePromptGets),
 		Absent: "no result asked for more input",
-		Judge:  wherever(wire.Stateless, judgeInputRequired),
+		Judge:  wherever(wire.V20260728, judgeInputRequired),
 	}, {
 		ID: "context.messages.error-codes", Level: must,
 		Requirement: "No stateless error has a retired code, or an undefined one from -32020 to -32099.",
 		Reason:      "The range is reserved for the specification, and -32002 and -32042 MUST NOT be sent any more.",
-		Source:      cite(wire.Stateless, "basic#error-codes"), Probes: probes(probeMessages), Absent: notStateless,
-		Judge: wherever(wire.Stateless, func(t trial) {
+		Source:      cite(wire.V20260728, "basic#error-codes"), Probes: probes(probeMessages), Absent: notStateless,
+		Judge: wherever(wire.V20260728, func(t trial) {
 			// The code for a missing resource is context.resources.not-found's finding.
 			if response := t.response(); response.failed() && t.ask.step != stepAbsentResource {
 				code := response.code()

@@ -71,7 +71,7 @@ func (c *conversation) close() {
 }
 
 func sessionChecks() []engine.Check {
-	source := cite(wire.Dialects, "basic/transports#session-management")
+	source := cite(wire.V20251125, "basic/transports#session-management")
 	const noSessions = "the server gives out no session ids"
 	return []engine.Check{{
 		ID: "context.session.id", Level: must, Endpoint: methodInitialize,
@@ -125,7 +125,7 @@ func shutdownChecks() []engine.Check {
 		ID: "context.stdio.exits", Level: should,
 		Requirement: "A stateless server exits within three seconds of its stdin closing.",
 		Reason:      "It SHOULD exit promptly: that is the one portable way to shut it down.",
-		Source:      cite(wire.Stateless, "basic/transports/stdio#shutdown"), Probes: probes(probeConnect),
+		Source:      cite(wire.V20260728, "basic/transports/stdio#shutdown"), Probes: probes(probeConnect),
 		Absent: "the server does not offer revision 2026-07-28 over stdio",
 		Judge: whenStateless(onStepWhere(stepCloseStdin, inStateless, func(t trial) {
 			if t.judged(); t.Header(headerExit) == "" {

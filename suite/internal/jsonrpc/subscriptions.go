@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	wire "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
-	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc/dialect"
 )
 
 const (
@@ -50,14 +50,14 @@ func subscriptionChecks() []engine.Check {
 		ID: "context.resources.subscribe", Level: must,
 		Requirement: "A server that declares resources.subscribe in a handshake has resources/subscribe and resources/unsubscribe.",
 		Reason:      "The capability tells a client that it may use both. No MUST says so, so it is judged as a should. The server may still refuse a particular resource.",
-		Source:      cite(wire.Dialects, "server/resources#subscriptions"), Probes: probes(probeSubscribe),
+		Source:      cite(wire.V20251125, "server/resources#subscriptions"), Probes: probes(probeSubscribe),
 		Absent: "the server does not declare resources.subscribe in a session, or lists no resource",
 		Judge:  judgeOptional(stepSubscribe),
 	}, {
 		ID: "context.subscriptions.acknowledged", Level: must, Endpoint: methodListen,
 		Requirement: "subscriptions/listen begins with an acknowledgment that has the request's id, and no kind of change that was not asked for.",
 		Reason:      "It MUST be the first message, and the server MUST NOT send what the client has not requested.",
-		Source:      cite(wire.Stateless, "basic/patterns/subscriptions#acknowledgment"), Probes: probes(probeListen),
+		Source:      cite(wire.V20260728, "basic/patterns/subscriptions#acknowledgment"), Probes: probes(probeListen),
 		Absent: "the server declares no listChanged in revision 2026-07-28",
 		Judge:  onStep(stepListen, judgeAcknowledgment),
 	}}
@@ -77,7 +77,7 @@ func judgeAcknowledgment(t trial) {
 		return
 	}
 	if id := first.field("params", "_meta", metaSubscription); idKey(id) != t.sent.id() {
-		t.fault(dialect.Pointer("params", "_meta", metaSubscription), t.sent.id(), engine.Show(id))
+		t.fault(jsonvalue.Pointer("params", "_meta", metaSubscription), t.sent.id(), engine.Show(id))
 	}
 	granted := objectAt(first.value, "params", "notifications")
 	if granted == nil {
@@ -85,7 +85,7 @@ func judgeAcknowledgment(t trial) {
 	}
 	for _, kind := range slices.Sorted(maps.Keys(granted)) {
 		if (granted[kind] == true || len(listAt(granted, kind)) > 0) && !t.sent.has("params", "notifications", kind) {
-			t.fault(dialect.Pointer("params", "notifications", kind), "nothing, since it was not asked for", engine.Show(granted[kind]))
+			t.fault(jsonvalue.Pointer("params", "notifications", kind), "nothing, since it was not asked for", engine.Show(granted[kind]))
 		}
 	}
 }

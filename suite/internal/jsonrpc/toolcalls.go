@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/words"
 	wire "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc/dialect"
@@ -96,7 +97,7 @@ func unknownToolCheck() engine.Check {
 		ID: "context.tools.unknown", Level: should, Endpoint: methodCallTool,
 		Requirement: "A call of a tool that does not exist gets a JSON-RPC error, and not a result with isError.",
 		Reason:      "The specification lists unknown tools among the protocol errors, without a MUST.",
-		Source:      cite(wire.Stateless, "server/tools#error-handling"), Probes: probes(probeUnknownTool), Also: probes(probeToolCalls), Absent: "the server does not declare tools",
+		Source:      cite(wire.V20260728, "server/tools#error-handling"), Probes: probes(probeUnknownTool), Also: probes(probeToolCalls), Absent: "the server does not declare tools",
 		Judge: onRefusal(stepUnknownTool, func(t trial) { t.expectError() }),
 	}
 }
@@ -107,7 +108,7 @@ func toolCallChecks() []engine.Check {
 		ID: "context.tools.call", Level: must, Gate: true,
 		Requirement: "A tool's result has a list of content, each block of a kind that the revision defines.",
 		Reason:      "Clients reject a result of another shape.",
-		Source:      cite(wire.Stateless, "server/tools#tool-result"), Absent: "no named tool gave a final result",
+		Source:      cite(wire.V20260728, "server/tools#tool-result"), Absent: "no named tool gave a final result",
 		Judge: onStep(stepCall, func(t trial) {
 			judgeFinalResult("callToolResult")(t)
 			if t.declined() {
@@ -118,19 +119,19 @@ func toolCallChecks() []engine.Check {
 		ID: "context.tools.structured", Level: must,
 		Requirement: "A tool with an outputSchema returns structuredContent that conforms to it.",
 		Reason:      "The server MUST provide structured results that conform. A result with isError is exempt.",
-		Source:      cite(wire.Stateless, "server/tools#output-schema"), Absent: "no named tool has an outputSchema",
+		Source:      cite(wire.V20260728, "server/tools#output-schema"), Absent: "no named tool has an outputSchema",
 		Judge: onStepWhere(stepCall, hasOutputSchema, judgeStructured),
 	}, {
 		ID: "context.tools.structured-text", Level: should,
 		Requirement: "A result with structuredContent has the same JSON in a text block.",
 		Reason:      "It SHOULD, for clients that know only content.",
-		Source:      cite(wire.Stateless, "server/tools#structured-content"), Absent: "no named tool returned structuredContent",
+		Source:      cite(wire.V20260728, "server/tools#structured-content"), Absent: "no named tool returned structuredContent",
 		Judge: onStep(stepCall, judgeStructuredText),
 	}, {
 		ID: "context.tools.validates-input", Level: must,
 		Requirement: "A call with an object in place of a required string, number, boolean or array gets an error or a result with isError.",
 		Reason:      "Servers MUST validate all tool inputs.",
-		Source:      cite(wire.Stateless, "server/tools#security-considerations"), Absent: "no named tool has such a parameter",
+		Source:      cite(wire.V20260728, "server/tools#security-considerations"), Absent: "no named tool has such a parameter",
 		Judge: onStep(stepWrongType, func(t trial) {
 			if t.judged(); !t.declined() && t.result()["isError"] != true {
 				t.fault("response", "an error, or a result with isError", t.outcome())
@@ -140,13 +141,13 @@ func toolCallChecks() []engine.Check {
 		ID: "context.tools.progress", Level: must,
 		Requirement: "Progress notifications carry the token of a request in progress, and a value that increases.",
 		Reason:      "Both are a MUST. A server is free to send none.",
-		Source:      cite(wire.Stateless, "basic/patterns/progress"), Absent: "no named tool reported progress",
+		Source:      cite(wire.V20260728, "basic/patterns/progress"), Absent: "no named tool reported progress",
 		Judge: onStep(stepCall, judgeProgress),
 	}, {
 		ID: "context.headers.param", Level: must,
 		Requirement: "A stateless call whose Mcp-Param header is missing or differs from its argument gets 400 and the error -32020.",
 		Reason:      "The server MUST reject it, or a gateway that routes on the header and the tool would disagree.",
-		Source:      cite(wire.Stateless, "basic/transports/streamable-http#server-behavior-for-custom-headers"),
+		Source:      cite(wire.V20260728, "basic/transports/streamable-http#server-behavior-for-custom-headers"),
 		Absent:      "no named tool has an argument with an x-mcp-header, over stateless HTTP",
 		Judge:       onStep(stepParamMismatch, expectMismatch),
 	}}
@@ -183,7 +184,7 @@ func (r *run) someTools() string {
 			names = append(names, "and others")
 		}
 		if len(names) > 0 {
-			return engine.Count(len(l.names), "tool") + " (" + strings.Join(names, ", ") + ")"
+			return words.Count(len(l.names), "tool") + " (" + strings.Join(names, ", ") + ")"
 		}
 	}
 	return "no tool"
@@ -199,7 +200,7 @@ func (c *call) toolFailure() string {
 }
 
 func hasOutputSchema(c *call) bool {
-	return objectAt(c.ask.tool, "outputSchema") != nil && c.conv.since(wire.Structured)
+	return objectAt(c.ask.tool, "outputSchema") != nil && c.conv.since(wire.V20250618)
 }
 
 func judgeStructured(t trial) {
@@ -227,7 +228,7 @@ func judgeStructuredText(t trial) {
 	if !present && hasOutputSchema(t.call) && t.judge.Corrected(2) {
 		t.judge.BlockedBy(t.Exchange)
 	}
-	if !present || !t.conv.since(wire.Structured) {
+	if !present || !t.conv.since(wire.V20250618) {
 		return
 	}
 	// Decoding both again makes 1.0 and 1 the same number.

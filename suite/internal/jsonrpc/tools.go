@@ -30,7 +30,7 @@ func (c *conversation) probeToolOrder(tools *listing) {
 
 // defaultDialect is the dialect of a schema without $schema.
 func (c *conversation) defaultDialect() dialect.Fallback {
-	if c.since(wire.Dialects) {
+	if c.since(wire.V20251125) {
 		return dialect.Draft2020
 	}
 	return dialect.Unstated
@@ -38,26 +38,26 @@ func (c *conversation) defaultDialect() dialect.Fallback {
 
 func toolChecks() []engine.Check {
 	kind, listed := toolList(), probes(probeTools)
-	names := cite(wire.Stateless, "server/tools#tool-names")
+	names := cite(wire.V20260728, "server/tools#tool-names")
 	return []engine.Check{{
 		ID: "context.tools.list", Level: must, Endpoint: kind.method, Gate: true,
 		Requirement: "A server that declares tools lists them, each with a name and an inputSchema of type object.",
 		Reason:      "The capability is a promise to serve the method, and clients reject a list of another shape.",
-		Source:      cite(wire.Stateless, "server/tools#listing-tools"), Probes: listed, Absent: "the server does not declare tools",
+		Source:      cite(wire.V20260728, "server/tools#listing-tools"), Probes: listed, Absent: "the server does not declare tools",
 		Judge: judgeListing(kind),
 	}, {
 		ID: "context.tools.schemas", Level: must, Endpoint: kind.method,
 		Requirement: "Each inputSchema and outputSchema is valid in its own dialect.",
 		Reason: "Schemas MUST be valid in the dialect that they declare, or else in 2020-12. " +
 			"Revisions before 2025-11-25 name no default, so draft-07 and draft-04 pass there too, and have no such MUST, so a fault there is a warning.",
-		Source: cite(wire.Stateless, "basic#json-schema-usage"), Probes: listed, Absent: noTools,
-		Judge: mustSince(wire.Dialects, judgeToolSchemas),
+		Source: cite(wire.V20260728, "basic#json-schema-usage"), Probes: listed, Absent: noTools,
+		Judge: mustSince(wire.V20251125, judgeToolSchemas),
 	}, {
 		ID: "context.tools.names", Level: should, Endpoint: kind.method,
 		Requirement: "A tool's name is 1 to 128 ASCII letters, digits, underscores, hyphens and dots.",
 		Reason:      "From 2025-11-25 these SHOULD be the only characters. Model providers reject others.",
 		Source:      names, Probes: listed, Absent: noTools + " in a revision from 2025-11-25 on",
-		Judge: onItems(kind, wire.Dialects, func(t trial, tool item) {
+		Judge: onItems(kind, wire.V20251125, func(t trial, tool item) {
 			if t.judged(); !toolNamePattern().MatchString(tool.name) {
 				t.fault(tool.pointer+"/name", "1 to 128 of A-Z, a-z, 0-9, _, - and .", engine.Show(tool.name))
 			}
@@ -73,7 +73,7 @@ func toolChecks() []engine.Check {
 				name string
 			}
 			taken := map[key]bool{}
-			onItems(kind, wire.First, func(t trial, tool item) {
+			onItems(kind, wire.V20241105, func(t trial, tool item) {
 				if t.judged(); taken[key{t.conv, tool.name}] {
 					t.fault(tool.pointer+"/name", "a name that no other tool has", engine.Show(tool.name))
 				}
@@ -84,14 +84,14 @@ func toolChecks() []engine.Check {
 		ID: "context.tools.order", Level: should, Endpoint: kind.method,
 		Requirement: "A stateless server lists the same tools in the same order each time.",
 		Reason:      "It SHOULD, so that clients and models can cache the list.",
-		Source:      cite(wire.Stateless, "server/tools#capabilities"), Probes: listed, Absent: notStateless + ", or lists fewer than two tools",
+		Source:      cite(wire.V20260728, "server/tools#capabilities"), Probes: listed, Absent: notStateless + ", or lists fewer than two tools",
 		Judge: onStep(stepListAgain, judgeToolOrder),
 	}, {
 		ID: "context.tools.header-annotations", Level: must, Endpoint: kind.method,
 		Requirement: "Each x-mcp-header is a unique header name, on a string, integer or boolean that is reached through properties alone.",
 		Reason:      "Each constraint is a MUST, and an HTTP client drops a tool that breaks one.",
-		Source:      cite(wire.Stateless, "server/tools#x-mcp-header"), Probes: listed, Absent: "no stateless tool has an x-mcp-header",
-		Judge: onItems(kind, wire.Stateless, func(t trial, tool item) {
+		Source:      cite(wire.V20260728, "server/tools#x-mcp-header"), Probes: listed, Absent: "no stateless tool has an x-mcp-header",
+		Judge: onItems(kind, wire.V20260728, func(t trial, tool item) {
 			if mirrors, violations := findMirrors(tool.value["inputSchema"]); len(mirrors)+len(violations) > 0 {
 				t.faults(tool.pointer+"/inputSchema", violations)
 			}
@@ -103,11 +103,11 @@ func judgeToolSchemas(j *engine.Judge) {
 	// Most schemas come again in each revision. The newest is judged first, and is the strictest.
 	judged := map[[sha256.Size]byte]bool{}
 	limit := max(maxSchemas, j.Plan().MaxItems)
-	onItems(toolList(), wire.First, func(t trial, tool item) {
+	onItems(toolList(), wire.V20241105, func(t trial, tool item) {
 		t.judged()
 		for _, member := range []string{"inputSchema", "outputSchema"} {
 			schema, digest := objectAt(tool.value, member), sha256.Sum256(encode(tool.value[member]))
-			if schema == nil || judged[digest] || member == "outputSchema" && !t.conv.since(wire.Structured) {
+			if schema == nil || judged[digest] || member == "outputSchema" && !t.conv.since(wire.V20250618) {
 				continue
 			}
 			if len(judged) == limit {

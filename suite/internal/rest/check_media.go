@@ -8,6 +8,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/words"
 	"github.com/mcpconform/mcpconform/schemas"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	"github.com/mcpconform/mcpconform/suite/internal/media"
@@ -53,7 +55,7 @@ func imageChecks() []engine.Check {
 				// An empty list is no images, however they would have been given.
 				response, _ := i.Field("response")
 				if list, isList := response.([]any); len(i.images) > 0 || isList && len(list) == 0 {
-					j.On(i.Exchange).Expect("inline images", len(i.images)).To(Equal(i.samples), engine.Count(i.samples, "image"))
+					j.On(i.Exchange).Expect("inline images", len(i.images)).To(Equal(i.samples), words.Count(i.samples, "image"))
 				}
 			})
 		}),
@@ -96,7 +98,7 @@ func transcript(j *engine.Judge, a *engine.Answer) (text, where string, found bo
 		return "", "", false
 	}
 	if _, isObject := a.Value().(object); !isObject {
-		a.Fault("body", "the raw transcript, or an object with it as `response`", schemas.Describe(a.Value())+" in JSON")
+		a.Fault("body", "the raw transcript, or an object with it as `response`", jsonvalue.Describe(a.Value())+" in JSON")
 		return "", "", false
 	}
 	member, _ := a.Field("response")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/words"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
 
@@ -146,7 +147,7 @@ func (d *driver) switchModule(it *item, was moduleState) (declined *call) {
 func (d *driver) listAfter(post *call, on bool) switched {
 	d.expect(post)
 	if affordable := max(1, listBudget/(2*len(d.modules.call.Body()))); len(d.switches) >= affordable {
-		d.Note("The list of modules is so long that it was read again for only the first " + engine.Count(affordable, "module") + " switched.")
+		d.Note("The list of modules is so long that it was read again for only the first " + words.Count(affordable, "module") + " switched.")
 		return switched{post: post}
 	}
 	list := to("modules.list", "", probeSwitch, "after "+post.request.Subject)

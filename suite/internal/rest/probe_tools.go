@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/words"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
 
@@ -62,7 +63,7 @@ func (d *driver) callTools() {
 		return
 	}
 	if left := len(d.tools.items) - len(called); left > 0 && d.Wants(probeTools) {
-		d.Note(engine.Count(left, "listed tool") + " had no input under tools in the --config file, and went uncalled.")
+		d.Note(words.Count(left, "listed tool") + " had no input under tools in the --config file, and went uncalled.")
 	}
 
 	// Only the calculator's input is known well enough to get it wrong in more than syntax.

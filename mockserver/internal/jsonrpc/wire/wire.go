@@ -9,15 +9,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-)
 
-// The revisions at which something that matters here changed. They sort as text.
-const (
-	Revision20241105 = "2024-11-05"
-	Revision20250326 = "2025-03-26"
-	Revision20250618 = "2025-06-18"
-	LatestHandshake  = "2025-11-25"
-	FirstStateless   = "2026-07-28"
+	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
 
 // The headers of the Streamable HTTP transport.
@@ -35,7 +28,7 @@ const (
 	MethodNotFound     = -32601
 	InvalidParams      = -32602
 	InternalError      = -32603
-	ResourceNotFound   = -32002 // before FirstStateless
+	ResourceNotFound   = -32002 // before the stateless revisions
 	HeaderMismatch     = -32020
 	UnsupportedVersion = -32022
 )
@@ -54,6 +47,11 @@ const (
 
 // OverStdio reports whether r was made from a line of standard input.
 func OverStdio(r *http.Request) bool { return r.Proto == StdioProto }
+
+// HeaderRevision is the revision that r states in its VersionHeader.
+func HeaderRevision(r *http.Request) revisions.Revision {
+	return revisions.Revision(r.Header.Get(VersionHeader))
+}
 
 // Endpoint is the URL by which the client reached the server, base path and session included.
 func Endpoint(r *http.Request) *url.URL {

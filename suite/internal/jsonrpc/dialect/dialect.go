@@ -12,9 +12,14 @@ import (
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/validator"
+	"github.com/mcpconform/mcpconform/schemas"
 )
 
-const location = "https://mcpconform.invalid/schema"
+// Violation is one way in which a value breaks a schema.
+type Violation = schemas.Violation
 
 // Fallback is the dialect of a schema that has no $schema.
 type Fallback int
@@ -42,24 +47,24 @@ func CheckSchema(schema any, fallback Fallback) ([]Violation, error) {
 // draftOf returns the first default draft under which a schema is valid, or why there is none.
 func draftOf(schema any, fallback Fallback) (*jsonschema.Draft, []Violation, error) {
 	var violations []Violation
-	if err := withinLimits(schema, maxSchemaValues); err != nil {
+	if err := jsonvalue.Within(schema, maxSchemaValues, maxDepth); err != nil {
 		return nil, nil, fmt.Errorf("the schema %w", err)
 	}
 	root, _ := schema.(map[string]any)
 	declared, _ := root["$schema"].(string)
 	for _, draft := range fallback.drafts() {
-		_, err := compile(newCompiler(draft, &meter{}), schema)
+		_, err := validator.Compile(newCompiler(draft, &meter{}), schema)
 		var invalid *jsonschema.SchemaValidationError
 		var unloaded *jsonschema.LoadURLError
 		switch {
 		case errors.As(err, &unloaded) && strings.TrimSuffix(declared, "#") == unloaded.URL:
-			return nil, nil, fmt.Errorf("the dialect %s is not one that the suite knows", clip(declared))
+			return nil, nil, fmt.Errorf("the dialect %.120s is not one that the suite knows", declared)
 		// References are followed last, so a schema that gets as far as a remote one is well formed.
 		case err == nil, unloaded != nil:
 			return draft, nil, nil //nolint:nilerr // As said above.
 		case violations != nil:
 		case errors.As(err, &invalid):
-			violations = explain(invalid.Err, schema)
+			violations = validator.Explain(invalid.Err, schema)
 		default:
 			violations = []Violation{{Expected: "a schema whose references and identifiers resolve", Actual: err.Error()}}
 		}
@@ -76,7 +81,7 @@ func CheckValue(schema, value any, fallback Fallback) ([]Violation, error) {
 	if draft == nil {
 		return nil, errors.New("the schema is not valid")
 	}
-	if err := withinLimits(value, maxInstanceValues); err != nil {
+	if err := jsonvalue.Within(value, maxInstanceValues, maxDepth); err != nil {
 		return nil, fmt.Errorf("the value %w", err)
 	}
 	m := &meter{}
@@ -100,16 +105,8 @@ func CheckValue(schema, value any, fallback Fallback) ([]Violation, error) {
 func newCompiler(draft *jsonschema.Draft, m *meter) *jsonschema.Compiler {
 	compiler := jsonschema.NewCompiler()
 	compiler.DefaultDraft(draft)
-	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // The default one reads files.
 	compiler.UseRegexpEngine(func(source string) (jsonschema.Regexp, error) {
 		return &pattern{source: source, meter: m}, nil
 	})
 	return compiler
-}
-
-func compile(compiler *jsonschema.Compiler, schema any) (*jsonschema.Schema, error) {
-	if err := compiler.AddResource(location, schema); err != nil {
-		return nil, err
-	}
-	return compiler.Compile(location)
 }

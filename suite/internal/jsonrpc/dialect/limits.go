@@ -1,14 +1,14 @@
 package dialect
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+
+	"github.com/mcpconform/mcpconform/internal/validator"
 )
 
 const (
@@ -16,8 +16,6 @@ const (
 	maxSchemaValues   = 20_000
 	maxInstanceValues = 200_000
 	maxDepth          = 100
-	// Numbers are compared exactly, so 1e999999 would be a million digits.
-	maxDigits, maxExponentDigits = 400, 3
 	// Each step may leave an error behind, so this bounds memory as well as time.
 	maxSteps = 400_000
 	// How much cheaper than a step it is to try one enum value, and one pattern instruction on one byte.
@@ -25,43 +23,6 @@ const (
 )
 
 var errTooCostly = errors.New("the schema takes too many steps to apply")
-
-func withinLimits(value any, maxValues int) error {
-	values := 0
-	var visit func(value any, depth int) error
-	visit = func(value any, depth int) error {
-		if values++; values > maxValues {
-			return fmt.Errorf("holds more than %d values", maxValues)
-		}
-		if depth > maxDepth {
-			return fmt.Errorf("nests more than %d deep", maxDepth)
-		}
-		children, _ := value.([]any)
-		switch value := value.(type) {
-		case json.Number:
-			if absurd(value) {
-				return errors.New("holds a number too large to compare")
-			}
-		case map[string]any:
-			for _, key := range slices.Sorted(maps.Keys(value)) {
-				children = append(children, value[key])
-			}
-		}
-		for _, child := range children {
-			if err := visit(child, depth+1); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	return visit(value, 0)
-}
-
-// absurd reports whether a number is too long to write out, and so to validate.
-func absurd(number json.Number) bool {
-	_, exponent, _ := strings.Cut(strings.ToLower(number.String()), "e")
-	return len(number) > maxDigits || len(strings.TrimLeft(exponent, "+-0")) > maxExponentDigits
-}
 
 // meter counts the steps of one validation. A count, unlike a deadline, gives the same verdict on every machine.
 type meter struct {
@@ -83,13 +44,13 @@ func (m *meter) compile(draft *jsonschema.Draft, schema any) (*jsonschema.Schema
 	compiler := newCompiler(draft, m)
 	compiler.AssertVocabs()
 	compiler.RegisterVocabulary(&jsonschema.Vocabulary{
-		URL: location + "/meter",
+		URL: validator.Location + "/meter",
 		Compile: func(ctx *jsonschema.CompilerContext, _ map[string]any) (jsonschema.SchemaExt, error) {
 			subschemas = append(subschemas, ctx.Enqueue(nil))
 			return nil, nil //nolint:nilnil // The library's way of adding no keyword.
 		},
 	})
-	compiled, err := compile(compiler, schema)
+	compiled, err := validator.Compile(compiler, schema)
 	// A failed enum returns before the hook, so every step pays for the longest one.
 	weight := 1
 	for _, sub := range subschemas {
@@ -120,5 +81,14 @@ func (m *meter) validate(schema *jsonschema.Schema, value any, guess bool) (viol
 	if cycles(failure) {
 		return nil, errors.New("the schema refers to itself without end")
 	}
-	return explain(failure, value), nil
+	return validator.Explain(failure, value), nil
+}
+
+func cycles(failure error) bool {
+	var e *jsonschema.ValidationError
+	if !errors.As(failure, &e) {
+		return false
+	}
+	_, cycle := e.ErrorKind.(*kind.RefCycle)
+	return cycle || slices.ContainsFunc(e.Causes, func(cause *jsonschema.ValidationError) bool { return cycles(cause) })
 }

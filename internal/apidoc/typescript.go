@@ -1,4 +1,4 @@
-package schemas
+package apidoc
 
 import (
 	"bytes"
@@ -6,6 +6,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/schemadoc"
+	"github.com/mcpconform/mcpconform/schemas"
 )
 
 const typeScriptHeader = `// Types for the Model Control Protocol, as the mcpconform mock server serves it.
@@ -18,7 +22,7 @@ func TypeScript() []byte {
 	out := bytes.NewBufferString(typeScriptHeader)
 	types := clientTypes()
 	for _, name := range slices.Sorted(maps.Keys(types)) {
-		schema := asObject(types[name])
+		schema := jsonvalue.Object(types[name])
 		if body := typeScriptType(schema, ""); strings.HasPrefix(body, "{") {
 			fmt.Fprintf(out, "\n%sexport interface %s %s\n", docComment(schema, ""), name, body)
 		} else {
@@ -27,14 +31,14 @@ func TypeScript() []byte {
 	}
 
 	out.WriteString("\n/** The request body and the successful JSON response of each route. */\nexport interface Endpoints {\n")
-	for _, e := range endpoints() {
+	for _, e := range schemas.Endpoints() {
 		request := "undefined"
 		if e.Request != nil {
-			request = e.Request.title()
+			request = title(e.Request)
 		} else if e.Requests != nil {
-			request = e.Requests[Text].title() + " | " + e.Requests[Image].title() + " | FormData"
+			request = title(e.Requests[schemas.Text]) + " | " + title(e.Requests[schemas.Image]) + " | FormData"
 		}
-		response := typeScriptType(anyOfTypes(e.responseSchemas()), "")
+		response := typeScriptType(anyOfTypes(responseSchemas(e)), "")
 		fmt.Fprintf(out, "  /** %s. */\n  %q: { request: %s; response: %s };\n", e.Summary, e, request, response)
 	}
 	out.WriteString("}\n")
@@ -46,14 +50,14 @@ func typeScriptType(schema object, indent string) string {
 		return strings.TrimPrefix(ref, typePrefix)
 	}
 	var union []string
-	for _, branch := range asArray(schema["anyOf"]) {
-		union = append(union, typeScriptType(asObject(branch), indent))
+	for _, branch := range jsonvalue.Array(schema["anyOf"]) {
+		union = append(union, typeScriptType(jsonvalue.Object(branch), indent))
 	}
-	for _, choice := range asArray(schema["enum"]) {
-		union = append(union, string(bytes.TrimSpace(marshal(choice))))
+	for _, choice := range jsonvalue.Array(schema["enum"]) {
+		union = append(union, string(jsonvalue.Marshal(choice)))
 	}
 	if union == nil {
-		for _, jsonType := range asStrings(schema["type"]) {
+		for _, jsonType := range schemadoc.Strings(schema["type"]) {
 			union = append(union, typeScriptTypeOf(jsonType, schema, indent))
 		}
 	}
@@ -70,7 +74,7 @@ func typeScriptTypeOf(jsonType string, schema object, indent string) string {
 	case jsonType == "string" && schema["contentMediaType"] != nil:
 		return "Blob"
 	case jsonType == "array":
-		item := typeScriptType(asObject(schema["items"]), indent)
+		item := typeScriptType(jsonvalue.Object(schema["items"]), indent)
 		if strings.Contains(item, " ") {
 			return "Array<" + item + ">"
 		}
@@ -78,12 +82,12 @@ func typeScriptTypeOf(jsonType string, schema object, indent string) string {
 	case jsonType != "object":
 		return jsonType
 	case schema["properties"] == nil:
-		return "Record<string, " + typeScriptType(asObject(schema["additionalProperties"]), indent) + ">"
+		return "Record<string, " + typeScriptType(jsonvalue.Object(schema["additionalProperties"]), indent) + ">"
 	}
 	var body strings.Builder
-	properties, required, inner := asObject(schema["properties"]), asStrings(schema["required"]), indent+"  "
-	for _, name := range keysInOrder(properties, required) {
-		property := asObject(properties[name])
+	properties, required, inner := jsonvalue.Object(schema["properties"]), schemadoc.Strings(schema["required"]), indent+"  "
+	for _, name := range schemadoc.KeysInOrder(properties, required) {
+		property := jsonvalue.Object(properties[name])
 		if !slices.Contains(required, name) {
 			name += "?"
 		}

@@ -1,4 +1,4 @@
-package schemas
+package jsonvalue
 
 import (
 	"bytes"
@@ -10,10 +10,14 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpconform/mcpconform/internal/words"
 )
 
+// MaxDepth is how deep the values of a document may nest.
+const MaxDepth = 200
+
 const (
-	maxDepth  = 200
 	maxValues = 1_500_000
 	// An object takes about ten times the memory of any other value, so objects have a limit of their own.
 	maxObjects    = 300_000
@@ -31,22 +35,22 @@ type Document struct {
 	Duplicates []string
 }
 
-// syntaxError says why a text is not JSON, and where.
-type syntaxError struct {
-	offset int
-	cause  string
+// SyntaxError says why a text is not JSON, and where.
+type SyntaxError struct {
+	Offset int
+	Cause  string
 }
 
-func (e *syntaxError) Error() string { return fmt.Sprintf("%s at byte %d", e.cause, e.offset) }
+func (e *SyntaxError) Error() string { return fmt.Sprintf("%s at byte %d", e.Cause, e.Offset) }
 
 // Decode reads exactly one JSON value, in valid UTF-8 with no byte order mark.
 // An error names the cause and its byte offset.
 func Decode(data []byte) (Document, error) {
 	if bytes.HasPrefix(data, []byte("\uFEFF")) {
-		return Document{}, &syntaxError{0, "a byte order mark (BOM), which JSON forbids,"}
+		return Document{}, &SyntaxError{0, "a byte order mark (BOM), which JSON forbids,"}
 	}
 	if !utf8.Valid(data) {
-		return Document{}, &syntaxError{validPrefix(data), "invalid UTF-8"}
+		return Document{}, &SyntaxError{ValidPrefix(data), "invalid UTF-8"}
 	}
 	d := decoders.Get().(*decoder)
 	defer d.release()
@@ -56,14 +60,15 @@ func Decode(data []byte) (Document, error) {
 		return Document{}, explain(err, data)
 	}
 	if rest := bytes.TrimLeft(data[d.tokens.InputOffset():], jsonSpace); len(rest) > 0 {
-		return Document{}, &syntaxError{len(data) - len(rest), fmt.Sprintf("trailing text %s after the JSON value", quote(rest))}
+		return Document{}, &SyntaxError{len(data) - len(rest), fmt.Sprintf("trailing text %s after the JSON value", words.Quote(rest))}
 	}
 	return Document{Value: value, Duplicates: d.duplicates}, nil
 }
 
 const jsonSpace = " \t\r\n"
 
-func validPrefix(data []byte) int {
+// ValidPrefix is the length of the UTF-8 with which data begins.
+func ValidPrefix(data []byte) int {
 	offset := 0
 	for {
 		r, size := utf8.DecodeRune(data[offset:])
@@ -78,9 +83,9 @@ func explain(err error, data []byte) error {
 	var syntax *jsontext.SyntacticError
 	switch {
 	case errors.Is(err, io.EOF):
-		return &syntaxError{len(data), "no JSON value: the text is empty and ends"}
+		return &SyntaxError{len(data), "no JSON value: the text is empty and ends"}
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return &syntaxError{len(data), "the JSON value is cut short"}
+		return &SyntaxError{len(data), "the JSON value is cut short"}
 	case !errors.As(err, &syntax):
 		return err
 	}
@@ -88,16 +93,16 @@ func explain(err error, data []byte) error {
 	rest := data[offset:]
 	for _, word := range []string{"NaN", "Infinity", "undefined"} {
 		if bytes.HasPrefix(bytes.TrimPrefix(rest, []byte("-")), []byte(word)) {
-			return &syntaxError{offset, word + ", which JSON does not have,"}
+			return &SyntaxError{offset, word + ", which JSON does not have,"}
 		}
 	}
 	switch afterComma, isComma := bytes.CutPrefix(rest, []byte(",")); {
 	case bytes.HasPrefix(rest, []byte("//")), bytes.HasPrefix(rest, []byte("/*")), bytes.HasPrefix(rest, []byte("#")):
-		return &syntaxError{offset, "a comment, which JSON does not have,"}
+		return &SyntaxError{offset, "a comment, which JSON does not have,"}
 	case isComma && bytes.IndexAny(bytes.TrimLeft(afterComma, jsonSpace), "]}") == 0:
-		return &syntaxError{offset, "a comma after the last item, which JSON forbids,"}
+		return &SyntaxError{offset, "a comma after the last item, which JSON forbids,"}
 	}
-	return &syntaxError{offset, fmt.Sprintf("%v, near %s", syntax.Err, quote(rest))}
+	return &SyntaxError{offset, fmt.Sprintf("%v, near %s", syntax.Err, words.Quote(rest))}
 }
 
 type decoder struct {
@@ -129,8 +134,8 @@ func (d *decoder) value() (any, error) {
 	if d.values++; d.values > maxValues {
 		return nil, d.limit(maxValues, "values")
 	}
-	if d.tokens.StackDepth() > maxDepth {
-		return nil, d.limit(maxDepth, "levels of nesting")
+	if d.tokens.StackDepth() > MaxDepth {
+		return nil, d.limit(MaxDepth, "levels of nesting")
 	}
 	switch token.Kind() {
 	case '{':

@@ -1,7 +1,6 @@
-package schemas
+package yamlfile
 
 import (
-	"bytes"
 	"encoding/json"
 	"math"
 	"slices"
@@ -10,19 +9,22 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/schemadoc"
+	"github.com/mcpconform/mcpconform/internal/words"
 )
 
-// converter turns a syntax tree into the values that Decode gives, reading each scalar as its schema asks.
+// converter turns a syntax tree into the values of decoded JSON, reading each scalar as its schema asks.
 type converter struct {
 	source *Source
 	size   int // of the file with its aliases written out, roughly in bytes
 }
 
-// convert takes every node that may describe the value; with none, the value is free-form.
-func (c *converter) convert(tree *yaml.Node, nodes []*node, depth int) (any, *place, error) {
+func (c *converter) convert(tree *yaml.Node, shape schemadoc.Place, depth int) (any, *place, error) {
 	at := &place{line: tree.Line}
-	if depth > maxDepth {
-		return nil, nil, c.source.errorAt(at.line, "values are nested more than %d deep, or an alias contains itself", maxDepth)
+	if depth > jsonvalue.MaxDepth {
+		return nil, nil, c.source.errorAt(at.line, "values are nested more than %d deep, or an alias contains itself", jsonvalue.MaxDepth)
 	}
 	const sizeOfValue = 64
 	if c.size += sizeOfValue + len(tree.Value); c.size > maxFileValues*sizeOfValue {
@@ -30,31 +32,31 @@ func (c *converter) convert(tree *yaml.Node, nodes []*node, depth int) (any, *pl
 	}
 	switch tree.Kind {
 	case yaml.AliasNode:
-		return c.convert(tree.Alias, nodes, depth+1)
+		return c.convert(tree.Alias, shape, depth+1)
 	case yaml.MappingNode:
-		members, err := c.mapping(tree, nodes, at, depth)
+		members, err := c.mapping(tree, shape, at, depth)
 		return members, at, err
 	case yaml.SequenceNode:
-		items, err := c.sequence(tree, nodes, at, depth)
+		items, err := c.sequence(tree, shape, at, depth)
 		return items, at, err
 	default:
-		value, err := c.scalar(tree, nodes)
+		value, err := c.scalar(tree, shape)
 		return value, at, err
 	}
 }
 
-func (c *converter) sequence(tree *yaml.Node, nodes []*node, at *place, depth int) (items []any, err error) {
-	itemNodes := inside(nodes, func(n *node) []*node { return []*node{n.items} })
+func (c *converter) sequence(tree *yaml.Node, shape schemadoc.Place, at *place, depth int) (items []any, err error) {
+	itemShape := shape.Item()
 	items, at.inside = make([]any, len(tree.Content)), make(map[string]*place, len(tree.Content))
 	for i, item := range tree.Content {
-		if items[i], at.inside[strconv.Itoa(i)], err = c.convert(item, itemNodes, depth+1); err != nil {
+		if items[i], at.inside[strconv.Itoa(i)], err = c.convert(item, itemShape, depth+1); err != nil {
 			return nil, err
 		}
 	}
 	return items, nil
 }
 
-func (c *converter) mapping(tree *yaml.Node, nodes []*node, at *place, depth int) (map[string]any, error) {
+func (c *converter) mapping(tree *yaml.Node, shape schemadoc.Place, at *place, depth int) (map[string]any, error) {
 	members := map[string]any{}
 	at.inside = map[string]*place{}
 	var merged []*yaml.Node
@@ -67,7 +69,7 @@ func (c *converter) mapping(tree *yaml.Node, nodes []*node, at *place, depth int
 		case swallowsSyntax(key):
 			return nil, c.source.errorAt(key.Line, noBreakAdvice)
 		case earlier != nil:
-			return nil, c.source.errorAt(key.Line, "the key %s is already on line %d; keep one of them", quote(name), earlier.line)
+			return nil, c.source.errorAt(key.Line, "the key %s is already on line %d; keep one of them", words.Quote(name), earlier.line)
 		case key.Tag == "!!merge" && pair[1].Kind == yaml.SequenceNode:
 			merged = append(merged, pair[1].Content...)
 			continue
@@ -75,25 +77,25 @@ func (c *converter) mapping(tree *yaml.Node, nodes []*node, at *place, depth int
 			merged = append(merged, pair[1])
 			continue
 		}
-		memberNodes := inside(nodes, func(n *node) []*node { return n.member(name) })
-		value, memberAt, err := c.convert(pair[1], memberNodes, depth+1)
+		memberShape := shape.Member(name)
+		value, memberAt, err := c.convert(pair[1], memberShape, depth+1)
 		if err != nil {
 			return nil, err
 		}
 		memberAt.line, at.inside[name] = key.Line, memberAt
-		if value != nil || admitted(memberNodes, "null") {
+		if value != nil || memberShape.Admits("null") {
 			members[name] = value
 		}
 	}
 	for _, base := range merged {
-		value, baseAt, err := c.convert(base, nodes, depth+1)
+		value, baseAt, err := c.convert(base, shape, depth+1)
 		if err != nil {
 			return nil, err
 		}
-		if typeOf(value) != "object" {
-			return nil, c.source.errorAt(base.Line, "<< merges keys, so it needs an object, not %s", Describe(value))
+		if jsonvalue.TypeOf(value) != "object" {
+			return nil, c.source.errorAt(base.Line, "<< merges keys, so it needs an object, not %s", jsonvalue.Describe(value))
 		}
-		for name, member := range asObject(value) {
+		for name, member := range jsonvalue.Object(value) {
 			if at.inside[name] == nil {
 				members[name], at.inside[name] = member, baseAt.inside[name]
 			}
@@ -102,7 +104,7 @@ func (c *converter) mapping(tree *yaml.Node, nodes []*node, at *place, depth int
 	return members, nil
 }
 
-func (c *converter) scalar(tree *yaml.Node, nodes []*node) (any, error) {
+func (c *converter) scalar(tree *yaml.Node, shape schemadoc.Place) (any, error) {
 	var value any = tree.Value
 	switch tag := tree.ShortTag(); tag {
 	case "!!null":
@@ -112,17 +114,17 @@ func (c *converter) scalar(tree *yaml.Node, nodes []*node) (any, error) {
 	case "!!int", "!!float":
 		value = number(tree)
 	case "!!str", "!!timestamp", "!!merge":
-		if swallowsSyntax(tree) && (admitted(nodes, "object") || !admitted(nodes, "string")) {
+		if swallowsSyntax(tree) && (shape.Admits("object") || !shape.Admits("string")) {
 			return nil, c.source.errorAt(tree.Line, noBreakAdvice)
 		}
 		var truth bool
-		if tree.Style == 0 && !admitted(nodes, "string") && admitted(nodes, "boolean") && tree.Decode(&truth) == nil {
+		if tree.Style == 0 && !shape.Admits("string") && shape.Admits("boolean") && tree.Decode(&truth) == nil {
 			return truth, nil
 		}
 	default:
-		return nil, c.source.errorAt(tree.Line, "the tag %s is not supported; quote text that starts with !", quote(tag))
+		return nil, c.source.errorAt(tree.Line, "the tag %s is not supported; quote text that starts with !", words.Quote(tag))
 	}
-	if !admitted(nodes, typeOf(value)) && admitted(nodes, "string") {
+	if !shape.Admits(jsonvalue.TypeOf(value)) && shape.Admits("string") {
 		return tree.Value, nil
 	}
 	return value, nil
@@ -145,30 +147,4 @@ func number(tree *yaml.Node) any {
 		return text
 	}
 	return json.Number(strconv.FormatFloat(value, 'f', -1, 64))
-}
-
-func admitted(nodes []*node, jsonType string) bool {
-	return nodes == nil || slices.ContainsFunc(nodes, func(n *node) bool { return n.admits(jsonType) })
-}
-
-// inside collects what pick finds in the nodes and in every branch of theirs.
-func inside(nodes []*node, pick func(*node) []*node) []*node {
-	var found []*node
-	for _, n := range nodes {
-		for _, picked := range pick(n) {
-			if picked != nil {
-				found = append(found, picked)
-			}
-		}
-		found = append(found, inside(slices.Concat(n.allOf, n.anyOf, n.oneOf), pick)...)
-	}
-	return found
-}
-
-// marshal writes a decoded value as JSON.
-func marshal(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	return must(out.Bytes, encoder.Encode(value))()
 }

@@ -1,32 +1,33 @@
-package schemas
+// Package apidoc describes the REST protocol for client code: as OpenAPI, and as TypeScript.
+package apidoc
 
 import (
 	"cmp"
 	"strings"
-)
 
-// OpenAPIOptions holds what an OpenAPI document says about one deployment.
-type OpenAPIOptions struct {
-	ServerURL string // absolute, or relative to the document; the default is the mock's, http://127.0.0.1:3000
-}
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/schemadoc"
+	"github.com/mcpconform/mcpconform/schemas"
+)
 
 type object = map[string]any
 
 // OpenAPI returns an OpenAPI 3.1 document for the 19 endpoints as the mock server serves them.
 // What only the mock adds is optional, and marked "Mock only".
-func OpenAPI(options OpenAPIOptions) []byte {
+// The server's URL is absolute, or relative to the document; the default is the mock's.
+func OpenAPI(serverURL string) []byte {
 	paths := object{}
-	for _, e := range endpoints() {
-		paths[e.Path] = object{strings.ToLower(e.Method): e.operation()}
+	for _, e := range schemas.Endpoints() {
+		paths[e.Path] = object{strings.ToLower(e.Method): operation(e)}
 	}
-	return indented(object{
+	return schemadoc.Indented(object{
 		"openapi": "3.1.0",
 		"info": object{
 			"title":       "Model Control Protocol",
 			"description": "The standard's endpoints, as the mcpconform mock server serves them. Other servers may lack what is marked \"Mock only\".",
 			"version":     "1.0.0",
 		},
-		"servers":  []any{object{"url": cmp.Or(options.ServerURL, "http://127.0.0.1:3000")}},
+		"servers":  []any{object{"url": cmp.Or(serverURL, "http://127.0.0.1:3000")}},
 		"paths":    paths,
 		"security": []any{object{}, object{"bearer": []any{}}, object{"apiKey": []any{}}},
 		"components": object{
@@ -39,11 +40,11 @@ func OpenAPI(options OpenAPIOptions) []byte {
 	})
 }
 
-func (e Endpoint) operation() object {
-	success := object{"description": "Success.", "content": object{"application/json": media(e.responseSchemas()...)}}
+func operation(e schemas.Endpoint) object {
+	success := object{"description": "Success.", "content": object{"application/json": media(responseSchemas(e)...)}}
 	responses := object{
 		"200":     success,
-		"default": object{"description": "An error.", "content": object{"application/json": media(Named("error"))}},
+		"default": object{"description": "An error.", "content": object{"application/json": media(schemas.Named("error"))}},
 	}
 	operation := object{"operationId": e.ID, "summary": e.Summary, "tags": []any{e.Section}, "responses": responses}
 
@@ -59,41 +60,41 @@ func (e Endpoint) operation() object {
 		operation["requestBody"] = object{"content": object{"application/json": media(e.Request)}}
 	case e.Requests != nil:
 		operation["requestBody"] = object{"required": true, "content": object{
-			"application/json":    media(e.Requests[Text], e.Requests[Image]),
-			"multipart/form-data": media(e.Requests[Speech]),
+			"application/json":    media(e.Requests[schemas.Text], e.Requests[schemas.Image]),
+			"multipart/form-data": media(e.Requests[schemas.Speech]),
 		}}
 		for mediaType, description := range map[string]string{
 			"text/event-stream": "With stream: true. The data of each event is a StreamEvent as JSON, and that of the last is [DONE].",
 			"text/plain":        "A transcript with response_format text or srt.",
 			"text/vtt":          "A transcript with response_format vtt.",
 		} {
-			asObject(success["content"])[mediaType] = object{"schema": object{"type": "string", "description": description}}
+			jsonvalue.Object(success["content"])[mediaType] = object{"schema": object{"type": "string", "description": description}}
 		}
 	case e.ID == "health.check":
 		responses["503"] = object{"description": "The server is unhealthy, or could not answer.", "content": object{
-			"application/json": media(e.Response, Named("error")),
+			"application/json": media(e.Response, schemas.Named("error")),
 		}}
 	}
 	return operation
 }
 
 // responseSchemas lists the forms that a successful JSON answer takes.
-func (e Endpoint) responseSchemas() []*Schema {
+func responseSchemas(e schemas.Endpoint) []*schemas.Schema {
 	if e.Responses == nil {
-		return []*Schema{e.Response}
+		return []*schemas.Schema{e.Response}
 	}
-	return []*Schema{e.Responses[Text], e.Responses[Image], e.Responses[Speech]}
+	return []*schemas.Schema{e.Responses[schemas.Text], e.Responses[schemas.Image], e.Responses[schemas.Speech]}
 }
 
-func media(schemas ...*Schema) object { return object{"schema": anyOfTypes(schemas)} }
+func media(forms ...*schemas.Schema) object { return object{"schema": anyOfTypes(forms)} }
 
-func anyOfTypes(schemas []*Schema) object {
-	if len(schemas) == 1 {
-		return typeReference(schemas[0].title())
+func anyOfTypes(forms []*schemas.Schema) object {
+	if len(forms) == 1 {
+		return typeReference(title(forms[0]))
 	}
 	var references []any
-	for _, schema := range schemas {
-		references = append(references, typeReference(schema.title()))
+	for _, schema := range forms {
+		references = append(references, typeReference(title(schema)))
 	}
 	return object{"anyOf": references}
 }

@@ -1,4 +1,4 @@
-package schemas
+package yamlfile
 
 import (
 	"fmt"
@@ -11,6 +11,10 @@ import (
 	. "github.com/onsi/gomega"
 	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mcpconform/mcpconform/internal/files"
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/schemas"
 )
 
 type settings struct {
@@ -28,7 +32,7 @@ type entry struct {
 	Version string `json:"version"`
 }
 
-var settingsSchema = Compile([]byte(`{
+var settingsSchema = schemas.Compile([]byte(`{
 	"type": "object",
 	"additionalProperties": false,
 	"properties": {
@@ -46,9 +50,25 @@ var settingsSchema = Compile([]byte(`{
 	}}
 }`))
 
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func randomValue(random *rand.Rand, depth int) any {
+	values := []any{nil, true, "", "no", "1.0", "é\n\"", "2025-05-12T14:30:00Z", 0, -1, 0.5, []any{}}
+	if depth > 0 && random.IntN(2) == 0 {
+		a, b := randomValue(random, depth-1), randomValue(random, depth-1)
+		values = []any{[]any{a, b}, map[string]any{"a": a, "7": b}}
+	}
+	return values[random.IntN(len(values))]
+}
+
 func load(name, text string) (settings, error) {
 	loaded := settings{Retries: 3}
-	_, err := LoadYAML(name, []byte(text), settingsSchema, &loaded)
+	_, err := Load(name, []byte(text), settingsSchema, &loaded)
 	return loaded, err
 }
 
@@ -87,7 +107,7 @@ func TestFreeFormValuesKeepTheirTypes(t *testing.T) {
 	loaded, err := load("f.yaml", "data: {a: ~, b: no, c: 2025-05-12, d: 0x10, e: 1.5, f: '1', 7: 02134}")
 	g := NewWithT(t)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(marshal(loaded.Data)).To(MatchJSON(`{"a":null,"b":"no","c":"2025-05-12","d":16,"e":1.5,"f":"1","7":"02134"}`))
+	g.Expect(jsonvalue.Marshal(loaded.Data)).To(MatchJSON(`{"a":null,"b":"no","c":"2025-05-12","d":16,"e":1.5,"f":"1","7":"02134"}`))
 }
 
 func TestEachMistakeIsReportedWithItsLine(t *testing.T) {
@@ -135,7 +155,7 @@ func TestEachMistakeIsReportedWithItsLine(t *testing.T) {
 		{"f.yaml", "# mine\nmode:\u00A0fast\nname: a\n", `f.yaml:2: the line has a no-break space`},
 		{"f.yaml", "data: [" + strings.Repeat("a,", maxFileValues), `f.yaml:1: the file has more than 1000000 lines and values`},
 		{"f.yaml", bomb, `f.yaml:2: the file holds too many values`},
-		{"f.yaml", strings.Repeat(" ", MaxFileSize+1), `f.yaml:1: the file is larger than 16 MB`},
+		{"f.yaml", strings.Repeat(" ", files.MaxSize+1), `f.yaml:1: the file is larger than 16 MB`},
 		{"f.json", "{\n\"name\": \"a\",\n\"name\": \"b\"}", `f.json:3: the key "name" is already on line 2`},
 		{"f.json", "{\n\"entries\": [\n{\"id\": \"a\"},\n{\"id\": []}]}", `f.json:4: entries[1].id: expected a string`},
 		{"f.json", "{\n\"name\": \"a\",\n}", `f.json:2: not valid JSON: a comma after the last item`},
@@ -147,9 +167,14 @@ func TestEachMistakeIsReportedWithItsLine(t *testing.T) {
 	}
 }
 
+func TestOfANewerFileOnlyTheVersionIsReported(t *testing.T) {
+	_, err := Format{"list", 1, settingsSchema}.Load("f.yaml", []byte("colour: red\nformatVersion: 2\n"), &settings{})
+	NewWithT(t).Expect(err).To(MatchError("f.yaml:2: the list has format version 2, and this mcpconform reads up to 1; use a newer mcpconform"))
+}
+
 func TestCallersReportTheirOwnMistakesWithTheLine(t *testing.T) {
 	g := NewWithT(t)
-	source, err := LoadYAML("f.yaml", []byte("entries:\n  - id: a\n  - version: b\n    id: a\n"), settingsSchema, &settings{})
+	source, err := Load("f.yaml", []byte("entries:\n  - id: a\n  - version: b\n    id: a\n"), settingsSchema, &settings{})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(source.Errorf("/entries/1/id", "%q is taken", "a")).To(MatchError(`f.yaml:4: "a" is taken`))
 	g.Expect(source.Errorf("/entries/0/version", "needed")).To(MatchError("f.yaml:2: needed"))
@@ -159,10 +184,10 @@ func TestAnyValueLoadsAlikeFromYAMLAndJSON(t *testing.T) {
 	g := NewWithT(t)
 	random := rand.New(rand.NewPCG(5, 6))
 	for range 300 {
-		text := marshal(map[string]any{"data": randomValue(random, 3)})
+		text := jsonvalue.Marshal(map[string]any{"data": randomValue(random, 3)})
 		fromJSON, err := load("f.json", string(text))
 		g.Expect(err).NotTo(HaveOccurred())
-		g.Expect(marshal(map[string]any{"data": fromJSON.Data})).To(MatchJSON(text))
+		g.Expect(jsonvalue.Marshal(map[string]any{"data": fromJSON.Data})).To(MatchJSON(text))
 		g.Expect(load("f.yaml", string(must(yaml.Marshal(map[string]any{"data": fromJSON.Data}))))).To(Equal(fromJSON))
 	}
 }

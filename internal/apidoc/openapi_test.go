@@ -1,4 +1,4 @@
-package schemas_test
+package apidoc_test
 
 import (
 	"bytes"
@@ -14,13 +14,14 @@ import (
 	"github.com/getkin/kin-openapi/routers"
 	. "github.com/onsi/gomega"
 
+	"github.com/mcpconform/mcpconform/internal/apidoc"
 	"github.com/mcpconform/mcpconform/mockserver"
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
 func loadOpenAPI(t *testing.T) *openapi3.T {
 	g := NewWithT(t)
-	document, err := openapi3.NewLoader().LoadFromData(schemas.OpenAPI(schemas.OpenAPIOptions{}))
+	document, err := openapi3.NewLoader().LoadFromData(apidoc.OpenAPI(""))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(document.Validate(t.Context())).To(Succeed())
 	return document
@@ -152,6 +153,6 @@ func TestTypeScriptDeclarations(t *testing.T) {
 		"export type ToolInput = Record<string, unknown>;\n",
 		`  "GET /model/{modelId}": { request: undefined; response: Model };`,
 	} {
-		g.Expect(string(schemas.TypeScript())).To(ContainSubstring(part))
+		g.Expect(string(apidoc.TypeScript())).To(ContainSubstring(part))
 	}
 }

@@ -1,4 +1,4 @@
-package schemas
+package yamlfile
 
 import (
 	"bytes"
@@ -13,20 +13,22 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 )
 
 // parse returns the syntax tree of a file, or nil if it has no content.
 func (s *Source) parse(text []byte) (*yaml.Node, error) {
 	lineAt := func(offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
 	if !utf8.Valid(text) {
-		return nil, s.errorAt(lineAt(validPrefix(text)), "the text is not UTF-8; save the file as UTF-8")
+		return nil, s.errorAt(lineAt(jsonvalue.ValidPrefix(text)), "the text is not UTF-8; save the file as UTF-8")
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, nil
 	}
 	// JSON is not left to the YAML parser, which refuses some of it (tabs, surrogate pairs) and misreads // comments.
-	_, err := Decode(text)
-	var syntax *syntaxError
+	_, err := jsonvalue.Decode(text)
+	var syntax *jsonvalue.SyntaxError
 	switch {
 	case err == nil:
 		t := jsonTree{text: text, line: 1, tokens: jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
@@ -34,8 +36,8 @@ func (s *Source) parse(text []byte) (*yaml.Node, error) {
 	case !errors.As(err, &syntax):
 		return nil, s.errorAt(1, "%w", err)
 	case strings.EqualFold(filepath.Ext(s.name), ".json"):
-		line := lineAt(syntax.offset)
-		return nil, cmp.Or(s.pastingError(text, line), s.errorAt(line, "not valid JSON: %s", strings.TrimSuffix(syntax.cause, ",")))
+		line := lineAt(syntax.Offset)
+		return nil, cmp.Or(s.pastingError(text, line), s.errorAt(line, "not valid JSON: %s", strings.TrimSuffix(syntax.Cause, ",")))
 	}
 	isForbidden := func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\r\n\u0085", r) }
 	if offset := bytes.IndexFunc(text, isForbidden); offset >= 0 {
@@ -99,7 +101,7 @@ type jsonTree struct {
 
 // next returns the next value, or nil at the end of an object or array.
 func (t *jsonTree) next() *yaml.Node {
-	token := must(t.tokens.ReadToken())
+	token, _ := t.tokens.ReadToken() // The text is known to be valid.
 	end := int(t.tokens.InputOffset())
 	t.line += bytes.Count(t.text[t.offset:end], []byte("\n"))
 	t.offset = end

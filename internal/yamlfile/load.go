@@ -1,22 +1,25 @@
-package schemas
+// Package yamlfile loads the YAML and JSON files that people write, and reports each mistake with its line.
+package yamlfile
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-)
 
-// MaxFileSize is the size in bytes of the largest file that LoadYAML takes.
-const MaxFileSize = 16 << 20
+	"github.com/mcpconform/mcpconform/internal/files"
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/schemadoc"
+	"github.com/mcpconform/mcpconform/internal/validator"
+	"github.com/mcpconform/mcpconform/internal/words"
+	"github.com/mcpconform/mcpconform/schemas"
+)
 
 const maxFileValues = 1_000_000
 
@@ -54,18 +57,30 @@ func (s *Source) line(pointer string) int {
 	return at.line
 }
 
-// LoadYAML checks a YAML or JSON file that a person wrote against schema, and decodes it into a struct with json
+// Load checks a YAML or JSON file that a person wrote against schema, and decodes it into a struct with json
 // tags. Fields that the file leaves out, or leaves empty ("key:"), keep the values that they had. A file with no
 // content counts as an empty object. Each line of the error is one mistake, as "name:line: what is wrong".
 //
 // The schema settles what YAML leaves in doubt: where it asks for a string, 1.0 is the string "1.0", and where it
 // asks for a boolean, yes and off are booleans.
-func LoadYAML(name string, data []byte, schema *Schema, into any) (*Source, error) {
+func Load(name string, data []byte, schema *schemas.Schema, into any) (*Source, error) {
+	return Format{Schema: schema}.Load(name, data, into)
+}
+
+// Format is a kind of file that states its formatVersion.
+type Format struct {
+	Kind   string // such as "baseline"
+	Newest int    // the last version that this build reads
+	Schema *schemas.Schema
+}
+
+// Load is like the function Load. Of a newer file, which may have any other shape, it reports only the version.
+func (f Format) Load(name string, data []byte, into any) (*Source, error) {
 	source := &Source{name: name, root: &place{line: 1}}
-	if len(data) > MaxFileSize {
-		return nil, source.errorAt(1, "the file is larger than %d MB; make it smaller", MaxFileSize>>20)
+	if len(data) > files.MaxSize {
+		return nil, source.errorAt(1, "the file is larger than %d MB; make it smaller", files.MaxSize>>20)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text, err := files.UTF8(data)
 	if err != nil {
 		return nil, source.errorAt(1, "%w; save the file as UTF-8", err)
 	}
@@ -73,14 +88,21 @@ func LoadYAML(name string, data []byte, schema *Schema, into any) (*Source, erro
 	if err != nil {
 		return nil, err
 	}
+	schema := validator.For(f.Schema)
 	var value any = map[string]any{}
 	if tree != nil {
 		c := converter{source: source}
-		if value, source.root, err = c.convert(tree, []*node{schema.root()}, 0); err != nil {
+		if value, source.root, err = c.convert(tree, schemadoc.Place{schema.At("#")}, 0); err != nil {
 			return nil, err
 		}
 	}
-	if err := source.mistakes(schema.findings(value, Must, withShortcuts)); err != nil {
+	if number, ok := jsonvalue.Object(value)["formatVersion"].(json.Number); ok && f.Newest > 0 {
+		version, _ := number.Float64()
+		if err := files.CheckVersion(f.Kind, version, f.Newest); err != nil {
+			return nil, source.Errorf("/formatVersion", "%w", err)
+		}
+	}
+	if err := source.mistakes(schema.Find(value), value); err != nil {
 		return nil, err
 	}
 	if err := source.decode(value, into); err != nil {
@@ -89,43 +111,43 @@ func LoadYAML(name string, data []byte, schema *Schema, into any) (*Source, erro
 	return source, nil
 }
 
-func (s *Source) mistakes(findings []finding) error {
-	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Compare(s.line(a.pointer()), s.line(b.pointer())) })
+func (s *Source) mistakes(findings []schemadoc.Finding, whole any) error {
+	slices.SortStableFunc(findings, func(a, b schemadoc.Finding) int { return cmp.Compare(s.line(a.Pointer), s.line(b.Pointer)) })
 	// A misspelt key is one mistake, though it also leaves the right key missing.
 	misspelt := map[jsontext.Pointer]bool{}
 	for _, f := range findings {
-		if f.problem == unknownMember {
-			misspelt[jsontext.Pointer(f.pointer()).Parent().AppendToken(closest(f.name(), f.node.names))] = true
+		if pointer := jsontext.Pointer(f.Pointer); f.Keyword == schemadoc.Unknown {
+			misspelt[pointer.Parent().AppendToken(words.Closest(pointer.LastToken(), f.Subschema.Names()))] = true
 		}
 	}
 	var all []error
 	for _, f := range findings {
-		if f.problem != missingMember || !misspelt[jsontext.Pointer(f.pointer())] {
-			all = append(all, s.Errorf(f.pointer(), "%s", f.advice()))
+		if f.Keyword != schemadoc.Missing || !misspelt[jsontext.Pointer(f.Pointer)] {
+			all = append(all, s.Errorf(f.Pointer, "%s", advice(f, jsonvalue.At(whole, f.Path))))
 		}
 	}
 	return errors.Join(all...)
 }
 
 // advice words a finding for the person who wrote the file.
-func (f finding) advice() string {
-	v := f.violation()
-	switch f.problem {
-	case unknownMember:
-		if meant := closest(f.name(), f.node.names); meant != "" {
-			return fmt.Sprintf("unknown key %s; did you mean %q?", quote(f.name()), meant)
+func advice(f schemadoc.Finding, value any) string {
+	switch f.Keyword {
+	case schemadoc.Unknown:
+		key := jsontext.Pointer(f.Pointer).LastToken()
+		if meant := words.Closest(key, f.Subschema.Names()); meant != "" {
+			return fmt.Sprintf("unknown key %s; did you mean %q?", words.Quote(key), meant)
 		}
-		return fmt.Sprintf("unknown key %s; the keys here are %s", quote(f.name()), join(f.node.names, "and"))
-	case missingMember:
-		return fmt.Sprintf("%s is missing; add it, as %s", keyPath(v.Pointer), v.Expected)
+		return fmt.Sprintf("unknown key %s; the keys here are %s", words.Quote(key), words.Join(f.Subschema.Names(), "and"))
+	case schemadoc.Missing:
+		return fmt.Sprintf("%s is missing; add it, as %s", keyPath(f.Pointer), f.Expected)
 	}
-	advice := fmt.Sprintf("%s: expected %s, got %s", keyPath(v.Pointer), v.Expected, v.Actual)
-	if text, ok := f.value.(string); ok {
+	advice := fmt.Sprintf("%s: expected %s, got %s", keyPath(f.Pointer), f.Expected, f.Actual)
+	if text, ok := value.(string); ok {
 		var choices []string
-		for _, choice := range f.node.choices() {
+		for _, choice := range f.Subschema.Choices() {
 			choices = append(choices, fmt.Sprint(choice))
 		}
-		if meant := closest(text, choices); meant != "" && meant != text {
+		if meant := words.Closest(text, choices); meant != "" && meant != text {
 			advice += fmt.Sprintf("; did you mean %q?", meant)
 		}
 	}
@@ -139,33 +161,15 @@ func keyPath(pointer string) string {
 		if _, err := strconv.Atoi(token); err == nil {
 			path.WriteString("[" + token + "]")
 		} else {
-			path.WriteString("." + printable(token))
+			path.WriteString("." + words.Printable(token))
 		}
 	}
 	return cmp.Or(strings.TrimPrefix(path.String(), "."), "the file")
 }
 
-// closest returns the candidate that word is most likely a misspelling of, or "" if there is none.
-func closest(word string, candidates []string) string {
-	if len(word) > maxQuoted {
-		return ""
-	}
-	plain := func(s string) string {
-		return strings.ToLower(strings.NewReplacer("-", "", "_", "", " ", "").Replace(s))
-	}
-	word = plain(word)
-	best, least := "", 2+min(len(word)/4, 2)
-	for _, candidate := range candidates {
-		if distance := levenshtein.ComputeDistance(word, plain(candidate)); distance < least {
-			best, least = candidate, distance
-		}
-	}
-	return best
-}
-
 // decode uses the second version of the json package because its errors say which value they are about.
 func (s *Source) decode(value, into any) error {
-	err := jsonv2.Unmarshal(marshal(value), into)
+	err := jsonv2.Unmarshal(jsonvalue.Marshal(value), into)
 	var semantic *jsonv2.SemanticError
 	if !errors.As(err, &semantic) {
 		return err

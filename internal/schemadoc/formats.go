@@ -1,7 +1,6 @@
-package schemas
+package schemadoc
 
 import (
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -9,28 +8,33 @@ import (
 	"time"
 )
 
-// format is a value of the x-format keyword.
-type format struct {
-	expected string
-	pattern  string // as much of the rule as plain draft-07 can say
-	matches  func(string) bool
+// Format is a value of the x-format keyword.
+type Format struct {
+	Expected string
+	Pattern  string // as much of the rule as plain draft-07 can say
+	matches  func(valid, hasOffset bool) bool
 }
 
-func formatNamed(name string) *format {
-	switch name {
-	case "iso8601":
-		return &format{"an ISO 8601 date and time, such as 2025-05-12T14:30:00Z", withoutGroupNames(timestampPattern), func(text string) bool {
-			valid, _ := parseTimestamp(text)
-			return valid
-		}}
-	case "iso8601-offset":
-		// Text that is no timestamp at all is the finding of "iso8601" alone.
-		return &format{"a date and time with an offset, such as Z or +02:00", `[Tt ].*` + offsetPattern + `$`, func(text string) bool {
-			valid, hasOffset := parseTimestamp(text)
-			return !valid || hasOffset
-		}}
-	}
-	panic(fmt.Sprintf("schemas: unknown x-format %q", name))
+// FormatPrefix keeps these formats apart from a program's own, as gojsonschema has one registry for all.
+const FormatPrefix = "mcpconform-"
+
+// Formats has each format by its name.
+var Formats = map[string]Format{
+	"iso8601": {
+		"an ISO 8601 date and time, such as 2025-05-12T14:30:00Z", withoutGroupNames(timestampPattern),
+		func(valid, _ bool) bool { return valid },
+	},
+	// Text that is no timestamp at all is the finding of "iso8601" alone.
+	"iso8601-offset": {
+		"a date and time with an offset, such as Z or +02:00", `[Tt ].*` + offsetPattern + `$`,
+		func(valid, hasOffset bool) bool { return !valid || hasOffset },
+	},
+}
+
+// IsFormat reports whether a value has the format, as all but strings do.
+func (f Format) IsFormat(value any) bool {
+	text, isText := value.(string)
+	return !isText || f.matches(parseTimestamp(text))
 }
 
 const (

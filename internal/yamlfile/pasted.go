@@ -1,4 +1,4 @@
-package schemas
+package yamlfile
 
 import (
 	"regexp"

@@ -1,4 +1,4 @@
-package schemas
+package schemas_test
 
 import (
 	"maps"
@@ -8,6 +8,10 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/schemadoc"
+	"github.com/mcpconform/mcpconform/schemas"
 )
 
 // example is a body, and the pointers at which it breaks each level. The whole body's pointer is written "#".
@@ -143,14 +147,14 @@ var examples = map[string][]example{
 
 func decoded(t testing.TB, text string) any {
 	t.Helper()
-	document, err := Decode([]byte(text))
+	document, err := schemas.Decode([]byte(text))
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)
 	}
 	return document.Value
 }
 
-func pointers(violations []Violation) string {
+func pointers(violations []schemas.Violation) string {
 	var all []string
 	for _, v := range violations {
 		if v.Pointer == "" {
@@ -163,12 +167,12 @@ func pointers(violations []Violation) string {
 
 func TestExamplesBreakExactlyWhatTheyShould(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(slices.Sorted(maps.Keys(examples))).To(Equal(Names()))
+	g.Expect(slices.Sorted(maps.Keys(examples))).To(Equal(schemas.Names()))
 	for name, cases := range examples {
 		for _, c := range cases {
 			value := decoded(t, c.body)
-			g.Expect(pointers(Named(name).Validate(value, Must))).To(Equal(c.must), "%s, must: %s", name, c.body)
-			g.Expect(pointers(Named(name).Validate(value, Should))).To(Equal(c.should), "%s, should: %s", name, c.body)
+			g.Expect(pointers(schemas.Named(name).Validate(value, schemas.Must))).To(Equal(c.must), "%s, must: %s", name, c.body)
+			g.Expect(pointers(schemas.Named(name).Validate(value, schemas.Should))).To(Equal(c.should), "%s, should: %s", name, c.body)
 		}
 	}
 }
@@ -201,20 +205,20 @@ func TestTheStandardsOwnExamplesHold(t *testing.T) {
 		{"GET /metrics", "", `{ "requests": 1000, "averageResponseTime": 250, "errorRate": 0.01 }`},
 	}
 	g := NewWithT(t)
-	holds := func(schema *Schema, body string) {
-		for _, level := range []Level{Must, Should} {
+	holds := func(schema *schemas.Schema, body string) {
+		for _, level := range []schemas.Level{schemas.Must, schemas.Should} {
 			g.Expect(schema.Validate(decoded(t, body), level)).To(BeEmpty(), "%s: %s", schema.Name(), body)
 		}
 	}
-	g.Expect(Endpoints()).To(HaveLen(len(standard)))
-	for i, e := range Endpoints() {
+	g.Expect(schemas.Endpoints()).To(HaveLen(len(standard)))
+	for i, e := range schemas.Endpoints() {
 		want := standard[i]
-		g.Expect(EndpointByID(e.ID).String()).To(Equal(want.route))
+		g.Expect(schemas.EndpointByID(e.ID).String()).To(Equal(want.route))
 		holds(e.Response, want.response)
 		switch {
 		case e.Requests != nil:
-			holds(e.Requests[Text], want.request)
-			holds(e.Responses[Text], want.response)
+			holds(e.Requests[schemas.Text], want.request)
+			holds(e.Responses[schemas.Text], want.response)
 		case want.request != "":
 			holds(e.Request, want.request)
 		default:
@@ -225,52 +229,26 @@ func TestTheStandardsOwnExamplesHold(t *testing.T) {
 
 func TestEverySchemaDescribesItselfAndAcceptsItsOwnExamples(t *testing.T) {
 	g := NewWithT(t)
-	for _, name := range Names() {
-		document := Named(name).document()
+	for _, name := range schemas.Names() {
+		document := schemadoc.Decode(schemas.Named(name).Source())
 		g.Expect(document).To(And(HaveKey("title"), HaveKey("description"), HaveKeyWithValue("examples", Not(BeEmpty()))), name)
-		for _, property := range asObject(document["properties"]) {
+		for _, property := range jsonvalue.Object(document["properties"]) {
 			g.Expect(property).To(HaveKey("description"), name)
 		}
-		for _, example := range asArray(document["examples"]) {
-			g.Expect(Named(name).Validate(example, Must)).To(BeEmpty(), name)
-			g.Expect(Named(name).Validate(example, Should)).To(BeEmpty(), name)
+		for _, example := range jsonvalue.Array(document["examples"]) {
+			g.Expect(schemas.Named(name).Validate(example, schemas.Must)).To(BeEmpty(), name)
+			g.Expect(schemas.Named(name).Validate(example, schemas.Should)).To(BeEmpty(), name)
 		}
-	}
-}
-
-func TestTimestamps(t *testing.T) {
-	g := NewWithT(t)
-	judge := func(text string) [2]bool {
-		valid, hasOffset := parseTimestamp(text)
-		return [2]bool{valid, valid && hasOffset}
-	}
-	for _, text := range []string{
-		"2025-05-12T14:30:00Z", "2025-05-12T14:30:00.123456789012+05:30", "2025-05-12T14:30:00,5-08", "20250512T143000Z",
-		"2025-05-12T14:30Z", "2025-05-12T14:30:00+0200", "2024-02-29T00:00:00Z", "2016-12-31T23:59:60Z", "2025-05-12T24:00:00Z",
-		"2025-132T14:30:00Z", "2024-366T00Z", "2020-W53-7T14:30:00Z", "2025-05-12t14:30:00z", "2025-05-12 14:30:00+00:00",
-	} {
-		g.Expect(judge(text)).To(Equal([2]bool{true, true}), text)
-	}
-	for _, text := range []string{"2025-05-12T14:30:00", "2025-05-12T14:30:00.123456", "20250512T1430"} {
-		g.Expect(judge(text)).To(Equal([2]bool{true, false}), text)
-	}
-	for _, text := range []string{
-		"", "2025-05-12", "14:30:00", "1747060200", "Mon, 12 May 2025 14:30:00 GMT", "2025-02-29T00:00:00Z", "2025-04-31T00:00:00Z",
-		"2025-13-01T00:00:00Z", "2025-00-10T00:00:00Z", "2025-05-00T00:00:00Z", "2025-05-12T25:00:00Z", "2025-05-12T24:00:01Z",
-		"2025-05-12T14:60:00Z", "2025-05-12T14:30:00+25:00", "2025-05-12T14:30:00Z\n", "2025-05-12T14:30:00.Z", "2025-366T00Z",
-		"2025-W53-1T00Z", "2025-05-12 14:30:00 +0000 UTC", "2025-05-12T14:30:00+00:00Z", "2025-5-2T14:30:00Z",
-	} {
-		g.Expect(judge(text)).To(Equal([2]bool{}), text)
 	}
 }
 
 func TestTheManualListsEveryEndpointAndSchema(t *testing.T) {
 	g := NewWithT(t)
 	manual := string(must(os.ReadFile("../docs/endpoints.md")))
-	for _, e := range Endpoints() {
+	for _, e := range schemas.Endpoints() {
 		g.Expect(manual).To(ContainSubstring("| `%s` | `%s` | `%s` |", e.ID, e, e.Response.Name()))
 	}
-	for _, name := range Names() {
+	for _, name := range schemas.Names() {
 		g.Expect(manual).To(ContainSubstring("`%s`", name))
 	}
 }

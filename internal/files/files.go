@@ -1,0 +1,57 @@
+// Package files reads the files that users name, within limits.
+package files
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxSize is the limit in bytes for a file that a person writes.
+const MaxSize = 16 << 20
+
+// Read returns a file's content, unless it is over limit bytes.
+func Read(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	// A pipe has no size, so the reading is limited too.
+	if info, err := file.Stat(); err != nil || info.Size() <= limit {
+		data, err := io.ReadAll(io.LimitReader(file, limit+1))
+		if err != nil {
+			return nil, err
+		}
+		if int64(len(data)) <= limit {
+			return data, nil
+		}
+	}
+	return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
+}
+
+// ReadText is like Read, and gives the text as UTF8 does.
+func ReadText(path string, limit int64) ([]byte, error) {
+	data, err := Read(path, limit)
+	if err != nil {
+		return nil, err
+	}
+	return UTF8(data)
+}
+
+// UTF8 drops a byte order mark, and converts the UTF-16 that PowerShell's > saves.
+func UTF8(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text, err
+}
+
+// CheckVersion refuses a format that is newer than this build. Kind names the file, such as "report".
+func CheckVersion(kind string, version float64, newest int) error {
+	if version > float64(newest) {
+		return fmt.Errorf("the %s has format version %g, and this mcpconform reads up to %d; use a newer mcpconform", kind, version, newest)
+	}
+	return nil
+}

@@ -1,0 +1,28 @@
+package jsonrpc_test
+
+import (
+	"fmt"
+
+	"github.com/mcpconform/mcpconform/schemas"
+	"github.com/mcpconform/mcpconform/schemas/jsonrpc"
+)
+
+func ExampleRevision() {
+	for _, revision := range []jsonrpc.Revision{jsonrpc.V20250326, jsonrpc.LatestWithHandshake(), "2099-01-01"} {
+		fmt.Println(revision, "known:", revision.Known(), "batches:", revision.Batches(), "stateless:", revision.Stateless())
+	}
+	// Output:
+	// 2025-03-26 known: true batches: true stateless: false
+	// 2025-11-25 known: true batches: false stateless: false
+	// 2099-01-01 known: false batches: false stateless: true
+}
+
+func ExampleDefinition() {
+	document, _ := schemas.Decode([]byte(`{"content": [{"type": "audio", "data": "AAAA", "mimeType": "audio/wav"}]}`))
+	for _, revision := range []jsonrpc.Revision{jsonrpc.V20241105, jsonrpc.Latest()} {
+		fmt.Println(jsonrpc.Definition(revision, "callToolResult").Validate(document.Value, schemas.Must))
+	}
+	// Output:
+	// [/content/0/type: expected "text", "image" or "resource", got the string "audio"]
+	// []
+}
