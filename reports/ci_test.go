@@ -22,7 +22,8 @@ func TestCIOutputsAreRedExactlyWhenTheRunIs(t *testing.T) {
 	}{
 		"passed":                     {run(must("a", Passed), must("b", NotApplicable)), false},
 		"warned":                     {run(should("a", Warned), must("b", Passed)), false},
-		"nothing passed":             {run(should("a", Warned)), true},
+		"only warned":                {run(should("a", Warned)), false},
+		"only a known failure":       {baselined(run(must("a", Failed)), "a"), false},
 		"nothing judged":             {run(must("a", NotApplicable), must("b", Excluded)), true},
 		"narrowed":                   {run(must("a", Passed), must("b", Excluded)), false},
 		"blocked by a known failure": {baselined(run(must("a", Failed), blocked, must("c", Passed)), "a"), false},

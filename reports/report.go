@@ -66,7 +66,7 @@ type Report struct {
 	Summary       Summary  `json:"summary"`
 	Suite         Suite    `json:"suite"`
 	Protocol      Protocol `json:"protocol"`
-	// Target is the URL or the stdio command that was checked.
+	// Target is the URL that was checked, or the stdio command's program.
 	Target     string    `json:"target"`
 	StartedAt  time.Time `json:"startedAt"`
 	DurationMS float64   `json:"durationMs"`

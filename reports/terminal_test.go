@@ -113,7 +113,7 @@ func TestAVerdictSaysWhatItDidNotJudge(t *testing.T) {
 	(&Baseline{Reasons: map[string]string{"a": ""}}).Apply(blocked)
 	for words, r := range map[string]*Report{
 		"PARTIAL  Nothing new failed, but known failures kept 1 check from running.": blocked,
-		"INCOMPLETE  No check passed, so nothing was seen to work.":                  run(should("a", Warned)),
+		"PASS  Every must that applies holds, with 1 warning.":                       run(should("a", Warned)),
 		"INCOMPLETE  Nothing was judged: no selected check applies to this server.":  run(must("a", NotApplicable), must("b", Excluded)),
 	} {
 		NewWithT(t).Expect(rendered(t, Terminal{}.of(r))).To(ContainSubstring(words))

@@ -10,7 +10,7 @@ const (
 	Partial Verdict = "partial"
 	// Fail means a check failed, or the baseline is out of date.
 	Fail Verdict = "fail"
-	// Incomplete means nothing failed, but wanted checks could not run, none passed, or state was left changed.
+	// Incomplete means nothing failed, but wanted checks could not run, none was judged, or state was left changed.
 	Incomplete Verdict = "incomplete"
 )
 
@@ -70,8 +70,9 @@ func (r *Report) decide() Verdict {
 	for i := range r.Checks {
 		known[r.Checks[i].ID] = r.Checks[i].Baselined
 	}
+	counts := r.count()
 	failed := len(r.StaleBaseline) > 0
-	incomplete := r.Stopped != "" || len(r.Leftovers) > 0 || r.Suite.Judged() >= 2 && r.count().Passed == 0
+	incomplete := r.Stopped != "" || len(r.Leftovers) > 0 || r.Suite.Judged() >= 2 && counts.Passed+counts.Warned+counts.Failed == 0
 	narrowed := false
 	for i := range r.Checks {
 		c := &r.Checks[i]

@@ -93,8 +93,6 @@ func (r *Report) meaning() string {
 		return "Nothing failed, but the run left the server changed."
 	case r.Summary.Passed+r.Summary.Warned+r.Summary.Failed+r.Summary.NotRun == 0:
 		return "Nothing was judged: no selected check applies to this server."
-	case r.Verdict == Incomplete && r.Summary.Passed == 0 && (r.Summary.NotRun == 0 || r.Summary.Baselined > 0):
-		return "No check passed, so nothing was seen to work."
 	case r.Verdict == Incomplete:
 		return "Nothing failed, but some checks could not run."
 	case r.Summary.NotRun > 0:
