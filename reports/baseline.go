@@ -12,6 +12,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/internal/yamlfile"
 	"github.com/mcpconform/mcpconform/reports/internal/stored"
 )
@@ -32,7 +34,7 @@ type baselineFile struct {
 	KnownFailures map[string]string `json:"knownFailures"`
 }
 
-// ReadBaseline opens a YAML or JSON baseline. An error names the line at fault.
+// ReadBaseline opens a YAML or JSON baseline. An error names the line that is wrong.
 func ReadBaseline(path string) (*Baseline, error) {
 	data, err := stored.ReadFile(path)
 	if err != nil {
@@ -57,7 +59,7 @@ func baselineID(typed string) string { return strings.ToLower(strings.TrimSpace(
 
 // Apply marks the known failures, lists the entries that are out of date, and concludes the report again.
 func (b *Baseline) Apply(r *Report) {
-	for _, c := range r.checks(nil) {
+	for _, c := range lists.Where(r.Checks, nil) {
 		c.Baselined, c.BaselineReason = false, ""
 		if c.Broken() {
 			c.BaselineReason, c.Baselined = b.Reasons[c.ID]
@@ -75,9 +77,9 @@ func (b *Baseline) stale(r *Report) []StaleEntry {
 	for _, id := range slices.Sorted(maps.Keys(b.Reasons)) {
 		switch c := checks[id]; {
 		case c == nil:
-			stale = append(stale, StaleEntry{id, "names no check"})
+			stale = append(stale, StaleEntry{ID: id, Cause: "names no check"})
 		case c.Status == Passed && r.Stopped == "" && r.Advice == "":
-			stale = append(stale, StaleEntry{id, "now passes"})
+			stale = append(stale, StaleEntry{ID: id, Cause: "now passes"})
 		}
 	}
 	return stale
@@ -92,7 +94,7 @@ func (b *Baseline) Update(r *Report) (added, removed int) {
 		delete(b.Reasons, entry.ID)
 		removed++
 	}
-	for _, c := range r.checks(nil) {
+	for _, c := range r.Checks {
 		if _, listed := b.Reasons[c.ID]; c.Status == Failed && !listed {
 			b.Reasons[c.ID] = ""
 			added++
@@ -109,7 +111,7 @@ knownFailures:
 // Write writes JSON if the file's name ends in .json, else YAML with the comments that were read.
 func (b *Baseline) Write(w io.Writer, name string) error {
 	if strings.EqualFold(filepath.Ext(name), ".json") {
-		text, err := encodeJSON(baselineFile{baselineVersion, b.Reasons}, "")
+		text, err := render.EncodeJSON(baselineFile{baselineVersion, b.Reasons}, "")
 		if err == nil {
 			_, err = fmt.Fprintln(w, text)
 		}

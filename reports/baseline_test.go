@@ -27,8 +27,8 @@ func TestBaselineDecidesTheVerdict(t *testing.T) {
 	}{
 		"a known failure":          {[]Check{must("a", Failed), must("b", Passed)}, Partial, nil},
 		"a new failure beside it":  {[]Check{must("a", Failed), must("b", Failed)}, Fail, nil},
-		"an entry that passes":     {[]Check{must("a", Passed)}, Fail, []StaleEntry{{"a", "now passes"}}},
-		"an entry with no check":   {[]Check{must("b", Passed)}, Fail, []StaleEntry{{"a", "names no check"}}},
+		"an entry that passes":     {[]Check{must("a", Passed)}, Fail, []StaleEntry{{ID: "a", Cause: "now passes"}}},
+		"an entry with no check":   {[]Check{must("b", Passed)}, Fail, []StaleEntry{{ID: "a", Cause: "names no check"}}},
 		"an excluded entry":        {[]Check{must("a", Excluded), must("b", Passed)}, Partial, nil},
 		"an entry that cannot run": {[]Check{must("a", NotRun)}, Incomplete, nil},
 	} {

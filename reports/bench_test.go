@@ -6,6 +6,9 @@ import (
 	"maps"
 	"slices"
 	"testing"
+
+	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/internal/render"
 )
 
 // enlarged repeats a stored run, so that it has that many times the checks and exchanges.
@@ -22,8 +25,8 @@ func enlarged(b *testing.B, times int) *Report {
 			r.Exchanges = append(r.Exchanges, e)
 		}
 		for _, c := range checks {
-			c.ID, c.Evidence = fmt.Sprint(c.ID, round), mapSlice(c.Evidence, shift)
-			c.Findings = mapSlice(c.Findings, func(f Finding) Finding { f.Exchange = shift(f.Exchange); return f })
+			c.ID, c.Evidence = fmt.Sprint(c.ID, round), lists.Map(c.Evidence, shift)
+			c.Findings = lists.Map(c.Findings, func(f Finding) Finding { f.Exchange = shift(f.Exchange); return f })
 			r.Checks = append(r.Checks, c)
 		}
 	}
@@ -39,7 +42,7 @@ func BenchmarkReports(b *testing.B) {
 		jobs["parse"] = func(io.Writer) error { _, err := Parse(text); return err }
 		jobs["diff"] = func(w io.Writer) error {
 			d, _ := Compare(r, r)
-			return Terminal{}.WriteDiff(w, d, false)
+			return render.Terminal{}.WriteDiff(w, d, false)
 		}
 		for _, name := range slices.Sorted(maps.Keys(jobs)) {
 			b.Run(fmt.Sprintf("%s/%dx", name, times), func(b *testing.B) {

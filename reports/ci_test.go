@@ -9,6 +9,26 @@ import (
 	. "github.com/onsi/gomega"
 )
 
+// junitSuites is what a CI server reads of a JUnit file.
+type junitSuites struct {
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+	Time     string `xml:"time,attr"`
+	Suites   []struct {
+		Cases []struct {
+			Name      string `xml:"name,attr"`
+			Class     string `xml:"classname,attr"`
+			SystemOut string `xml:"system-out"`
+			Failure   struct {
+				Message string `xml:"message,attr"`
+				Text    string `xml:",chardata"`
+			} `xml:"failure"`
+		} `xml:"testcase"`
+	} `xml:"testsuite"`
+}
+
 func TestCIOutputsAreRedExactlyWhenTheRunIs(t *testing.T) {
 	baselined := func(r *Report, id string) *Report {
 		(&Baseline{Reasons: map[string]string{id: ""}}).Apply(r)
@@ -31,7 +51,7 @@ func TestCIOutputsAreRedExactlyWhenTheRunIs(t *testing.T) {
 		"not run":                    {run(must("a", Passed), must("b", NotRun)), true},
 		"stale baseline":             {baselined(run(must("a", Passed)), "a"), true},
 		"stopped":                    {changed(run(must("a", Passed)), func(r *Report) { r.Stopped = "interrupted" }), true},
-		"left changed":               {changed(run(must("a", Passed)), func(r *Report) { r.Leftovers = []Leftover{{"what", "undo"}} }), true},
+		"left changed":               {changed(run(must("a", Passed)), func(r *Report) { r.Leftovers = []Leftover{{What: "what", Undo: "undo"}} }), true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
@@ -44,7 +64,7 @@ func TestCIOutputsAreRedExactlyWhenTheRunIs(t *testing.T) {
 			g.Expect(map[string]bool{
 				"exit code":   c.report.Verdict.ExitCode() != 0,
 				"JUnit":       root.Failures+root.Errors > 0,
-				"annotations": strings.Contains(rendered(t, c.report.WriteAnnotations), "::error "),
+				"annotations": strings.Contains(rendered(t, annotations(c.report)), "::error "),
 			}).To(HaveEach(c.red))
 		})
 	}

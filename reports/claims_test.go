@@ -4,10 +4,12 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/internal/lists"
 )
 
 func standings(r *Report) []Standing {
-	return mapSlice(r.Claims(), func(c Claim) Standing { return c.Standing })
+	return lists.Map(r.Claims(), func(c Claim) Standing { return c.Standing })
 }
 
 func TestClaims(t *testing.T) {
@@ -41,7 +43,7 @@ func TestClaims(t *testing.T) {
 func TestAShouldThatABrokenOneBlocksCostsOnlyStrict(t *testing.T) {
 	r := run(must("a", Passed), should("b", Warned), should("c", NotRun))
 	r.Checks[2].BlockedBy = "b"
-	NewWithT(t).Expect(r.Claims()).To(Equal([]Claim{{"core", Conformant, "b did not hold"}}))
+	NewWithT(t).Expect(r.Claims()).To(Equal([]Claim{{Profile: "core", Standing: Conformant, Reason: "b did not hold"}}))
 }
 
 func TestAnUnfinishedRunClaimsNothing(t *testing.T) {
@@ -49,13 +51,13 @@ func TestAnUnfinishedRunClaimsNothing(t *testing.T) {
 		"the run stopped early":           func(r *Report) { r.Stopped = "interrupted" },
 		"the run left the server changed": func(r *Report) { r.Leftovers = []Leftover{{}} },
 	} {
-		NewWithT(t).Expect(changed(run(must("a", Passed)), change).Claims()).To(Equal([]Claim{{"core", Withheld, reason}}))
+		NewWithT(t).Expect(changed(run(must("a", Passed)), change).Claims()).To(Equal([]Claim{{Profile: "core", Standing: Withheld, Reason: reason}}))
 	}
 }
 
 func TestAClaimSaysWhatHeldItBack(t *testing.T) {
 	NewWithT(t).Expect(run(must("a", Failed), in("text", must("b", Passed))).Claims()).To(Equal([]Claim{
-		{"core", Withheld, "a did not hold"},
-		{"text", Withheld, "in core, a did not hold"},
+		{Profile: "core", Standing: Withheld, Reason: "a did not hold"},
+		{Profile: "text", Standing: Withheld, Reason: "in core, a did not hold"},
 	}))
 }

@@ -5,13 +5,16 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/internal/render"
 )
 
 func diffText(t *testing.T, before, after *Report) (*Diff, string) {
 	t.Helper()
 	d, err := Compare(before, after)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	return d, rendered(t, func(w io.Writer) error { return Terminal{}.WriteDiff(w, d, false) })
+	return d, rendered(t, func(w io.Writer) error { return render.Terminal{}.WriteDiff(w, d, false) })
 }
 
 func TestDiff(t *testing.T) {
@@ -41,7 +44,7 @@ func TestDiff(t *testing.T) {
 func TestAFailureThatSpreadsIsARegression(t *testing.T) {
 	failingAt := func(exchanges ...int) *Report {
 		return changed(run(must("a", Failed), must("b", Passed)), func(r *Report) {
-			r.Checks[0].Endpoint, r.Checks[0].Findings = "", mapSlice(exchanges, func(id int) Finding { return Finding{Exchange: id} })
+			r.Checks[0].Endpoint, r.Checks[0].Findings = "", lists.Map(exchanges, func(id int) Finding { return Finding{Exchange: id} })
 		})
 	}
 	d, text := diffText(t, failingAt(1), failingAt(1, 2))

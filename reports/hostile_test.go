@@ -16,6 +16,8 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/text"
 	"golang.org/x/net/html"
+
+	"github.com/mcpconform/mcpconform/internal/render"
 )
 
 // hostileTexts are seeded mixtures of what each output format could mistake for its own syntax.
@@ -49,24 +51,12 @@ func expectInert(g Gomega, output, input string) {
 	g.Expect(logCommands.FindString(output)).To(BeEmpty(), "%q", input)
 }
 
-func TestPrintable(t *testing.T) {
-	for input, want := range map[string]string{
-		"plain é 日本語 a::b [x] ## [y]": "plain é 日本語 a::b [x] ## [y]",
-		"a\x1b[31m\r\nb\xff":          `a\x1b[31m\r\nb\xff`,
-		"a\u202eb\u009b":              `a\u202eb\u009b`,
-		"  ::error::x":                `  :\x3aerror::x`,
-		"a ##[error] ##vso[x]":        `a ##\x5berror] ##vso\x5bx]`,
-	} {
-		NewWithT(t).Expect(Printable(input)).To(Equal(want))
-	}
-}
-
 func TestHostileTextStaysTextInATerminal(t *testing.T) {
 	g := NewWithT(t)
 	for _, input := range hostileTexts() {
 		r := everyText(input)
-		expectInert(g, rendered(t, Terminal{}.of(r)), input)
-		expectInert(g, rendered(t, Terminal{Verbose: true, Width: 50}.of(r)), input)
+		expectInert(g, rendered(t, shown(render.Terminal{}, r)), input)
+		expectInert(g, rendered(t, shown(render.Terminal{Verbose: true, Width: 50}, r)), input)
 		expectInert(g, r.Explain(&r.Checks[0]), input)
 	}
 }
@@ -75,7 +65,7 @@ func TestHostileTextAddsNoAnnotation(t *testing.T) {
 	g := NewWithT(t)
 	opening := regexp.MustCompile(`(?m)^::(error|warning) title=[^:,]+::`)
 	for _, input := range hostileTexts() {
-		output := rendered(t, everyText(input).WriteAnnotations)
+		output := rendered(t, annotations(everyText(input)))
 		g.Expect(opening.FindAllString(output, -1)).To(HaveLen(5))
 		g.Expect(strings.Count(output, "\n")).To(Equal(5))
 		decoded := strings.NewReplacer("%0A", "\n", "%25", "%").Replace(opening.ReplaceAllString(output, ""))
@@ -90,7 +80,7 @@ func TestHostileTextLeavesJUnitWellFormed(t *testing.T) {
 		expectInert(g, output, input)
 		var parsed junitSuites
 		g.Expect(xml.Unmarshal([]byte(output), &parsed)).To(Succeed())
-		g.Expect(parsed.Suites[0].Cases[0].Failure.Message).To(Equal(Printable(input)))
+		g.Expect(parsed.Suites[0].Cases[0].Failure.Message).To(Equal(render.Printable(input)))
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/reports/internal/stored"
 )
 
@@ -40,10 +42,10 @@ func Parse(data []byte) (*Report, error) {
 	}
 	var r Report
 	if err := json.Unmarshal(data, &r); err != nil {
-		return nil, fmt.Errorf("the report was edited or damaged: %s", line(err.Error()))
+		return nil, fmt.Errorf("the report was edited or damaged: %s", render.Line(err.Error()))
 	}
-	if fault := r.contradiction(); fault != "" {
-		return nil, fmt.Errorf("%w: %s", ErrInconsistent, line(fault))
+	if why := r.contradiction(); why != "" {
+		return nil, fmt.Errorf("%w: %s", ErrInconsistent, render.Line(why))
 	}
 	return &r, nil
 }
@@ -57,26 +59,28 @@ func (r *Report) contradiction() string {
 			return fmt.Sprintf("exchange %d has the id %d", i+1, id)
 		}
 	}
-	for _, same := range groupBy(r.checks(nil), checkID) {
+	for _, same := range lists.GroupBy(lists.Where(r.Checks, nil), func(c *Check) string { return c.ID }) {
 		if len(same) > 1 {
 			return "the check " + same[0].ID + " occurs twice"
 		}
-		if fault := same[0].contradiction(r); fault != "" {
-			return "the check " + same[0].ID + " " + fault
+		if why := r.contradictionIn(same[0]); why != "" {
+			return "the check " + same[0].ID + " " + why
 		}
 	}
+	again := *r
+	again.Conclude()
 	// A later edition may decide by other rules.
-	if verdict := r.decide(); verdict != r.Verdict && r.Suite.Judged() <= Edition {
-		return fmt.Sprintf("its verdict is %s, but its checks give %s", r.Verdict, verdict)
+	if again.Verdict != r.Verdict && r.Suite.Judged() <= Edition {
+		return fmt.Sprintf("its verdict is %s, but its checks give %s", r.Verdict, again.Verdict)
 	}
-	if r.count() != r.Summary {
+	if again.Summary != r.Summary {
 		return "its summary does not count its checks and exchanges"
 	}
 	return ""
 }
 
-func (c *Check) contradiction(r *Report) string {
-	for _, id := range append(mapSlice(c.Findings, func(f Finding) int { return f.Exchange }), c.Evidence...) {
+func (r *Report) contradictionIn(c *Check) string {
+	for _, id := range append(lists.Map(c.Findings, func(f Finding) int { return f.Exchange }), c.Evidence...) {
 		if id > len(r.Exchanges) {
 			return fmt.Sprintf("cites exchange %d, which is missing", id)
 		}

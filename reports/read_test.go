@@ -42,8 +42,8 @@ func TestABadReportNamesTheCause(t *testing.T) {
 
 func TestAReportReadsBackHoweverItWasSaved(t *testing.T) {
 	r := run(must("a", Failed))
-	r.Exchanges[0].Response.Body = Body(strings.Repeat("日本語\x00##[\"", pieceBytes/2))
-	r.Exchanges[0].Request.Body = Body("\xff" + strings.Repeat("x", pieceBytes))
+	r.Exchanges[0].Response.Body = Body(strings.Repeat("日本語\x00##[\"", 16<<10))
+	r.Exchanges[0].Request.Body = Body("\xff" + strings.Repeat("x", 32<<10))
 	text := rendered(t, r.WriteJSON)
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())

@@ -1,166 +1,59 @@
-// Package reports holds the result of a run and everything made from it:
-// verdicts, baselines, rendered reports and certificates.
+// Package reports reads, writes, compares and verifies the result of a run.
+//
+// A [Report] comes from suite.Run or from [Read]. [Baseline.Apply] excuses its known failures,
+// [Compare] finds what changed since another run, and [Verify] judges its evidence again.
+// The fields of a report and of its parts are documented in package [result].
 package reports
 
 import (
-	"encoding/json"
-	"time"
+	"io"
 
-	"github.com/mcpconform/mcpconform/schemas"
+	"github.com/mcpconform/mcpconform/internal/render"
+	"github.com/mcpconform/mcpconform/reports/result"
 )
 
 // FormatVersion is the version of the JSON report that this build writes.
 const FormatVersion = 2
 
-// Protocol names one of the two protocols that share the initials MCP.
-type Protocol string
+// Edition numbers this build's set of checks. It rises with each release that adds or corrects one.
+const Edition = 2
 
-const (
-	// Control is the REST Model Control Protocol.
-	Control Protocol = "control"
-	// Context is the JSON-RPC Model Context Protocol.
-	Context Protocol = "context"
-)
+// Report is the whole result of one run: its Verdict and Summary, its Checks, and the Exchanges
+// that they judged. It holds no secret. See [result.Report] for every field.
+type Report result.Report
 
-// Title is the protocol's full name.
-func (p Protocol) Title() string {
-	if p == Context {
-		return "Model Context Protocol (JSON-RPC)"
+func (r *Report) data() *result.Report { return (*result.Report)(r) }
+
+// WriteJSON writes the whole report, in the form that [Read] opens.
+func (r *Report) WriteJSON(w io.Writer) error { return render.JSON(w, r.data()) }
+
+// WriteHTML writes one page that loads nothing and reads fully without its script.
+func (r *Report) WriteHTML(w io.Writer) error { return render.HTML(w, r.data()) }
+
+// WriteJUnit writes a test case for each check. The file has a failure or an
+// error exactly when the run's exit code is not 0.
+func (r *Report) WriteJUnit(w io.Writer) error { return render.JUnit(w, r.data()) }
+
+// WriteMarkdown writes the report for a pull request or a step summary.
+func (r *Report) WriteMarkdown(w io.Writer) error { return render.Markdown(w, r.data()) }
+
+// Explain renders one broken check as printable plain text: the requirement,
+// what was expected and found where, and the command that reproduces it.
+func (r *Report) Explain(c *Check) string { return render.Explain(r.data(), c) }
+
+// Claims judges each profile that the checks name, core first.
+func (r *Report) Claims() []Claim { return r.data().Claims() }
+
+// Conclude sets Summary and Verdict from the rest of the report.
+func (r *Report) Conclude() { r.data().Conclude() }
+
+// Exchange returns the exchange with the given id, or nil.
+func (r *Report) Exchange(id int) *Exchange { return r.data().Exchange(id) }
+
+func (r *Report) checksByID() map[string]*Check {
+	byID := make(map[string]*Check, len(r.Checks))
+	for i := range r.Checks {
+		byID[r.Checks[i].ID] = &r.Checks[i]
 	}
-	return "Model Control Protocol (REST)"
-}
-
-// Level says how binding a requirement is.
-type Level = schemas.Level
-
-const (
-	// Must requirements fail the run when broken.
-	Must = schemas.Must
-	// Should requirements warn when broken, and fail a strict run.
-	Should = schemas.Should
-)
-
-// Status is the outcome of one check.
-type Status string
-
-const (
-	// Passed means the check ran and held.
-	Passed Status = "passed"
-	// Failed means a must was broken, or a should in a strict run.
-	Failed Status = "failed"
-	// Warned means a should was broken in a run that is not strict.
-	Warned Status = "warned"
-	// NotApplicable means the server has no such thing.
-	NotApplicable Status = "not-applicable"
-	// Excluded means the user left the check out.
-	Excluded Status = "excluded"
-	// NotRun means the check was wanted but impossible.
-	NotRun Status = "not-run"
-)
-
-// Report is the whole result of one run. It holds no secret, and enough
-// evidence to judge every check again offline.
-type Report struct {
-	FormatVersion int      `json:"formatVersion"`
-	Verdict       Verdict  `json:"verdict"`
-	Summary       Summary  `json:"summary"`
-	Suite         Suite    `json:"suite"`
-	Protocol      Protocol `json:"protocol"`
-	// Target is the URL that was checked, or the stdio command's program.
-	Target     string    `json:"target"`
-	StartedAt  time.Time `json:"startedAt"`
-	DurationMS float64   `json:"durationMs"`
-	Settings   Settings  `json:"settings"`
-	// Stopped is why the run ended early, when it did.
-	Stopped string `json:"stopped,omitempty"`
-	// Notes say what limited the run's coverage, such as a cap that applied.
-	Notes []string `json:"notes,omitempty"`
-	// Advice is what to add to make an incomplete run complete. It is printed last.
-	Advice string `json:"advice,omitempty"`
-	// Leftovers is server state that the run changed and could not put back.
-	Leftovers []Leftover `json:"leftovers,omitempty"`
-	// StaleBaseline lists baseline entries that no longer describe a failure.
-	StaleBaseline []StaleEntry `json:"staleBaseline,omitempty"`
-	Checks        []Check      `json:"checks"`
-	Exchanges     []Exchange   `json:"exchanges"`
-	// Earlier is set by a Judge that was given a report of an earlier edition.
-	Earlier *EarlierEdition `json:"-"`
-}
-
-// Settings are the user's choices that bear on the verdict.
-type Settings struct {
-	// Allow is absent when the user gave no --allow, and ["none"] for a deliberate read-only run.
-	Allow  []string `json:"allow,omitempty"`
-	Strict bool     `json:"strict"`
-	Only   []string `json:"only,omitempty"`
-	Skip   []string `json:"skip,omitempty"`
-	// Plan is what the suite needs to retrace its probes. Only the suite reads it.
-	Plan json.RawMessage `json:"plan,omitempty"`
-}
-
-// Leftover is one piece of server state left changed.
-type Leftover struct {
-	What string `json:"what"`
-	// Undo is a shell command that puts it back.
-	Undo string `json:"undo"`
-}
-
-// StaleEntry is a baseline entry that now passes or names no check.
-type StaleEntry struct {
-	ID    string `json:"id"`
-	Cause string `json:"cause"`
-}
-
-// Check is one requirement and how the server fared against it.
-type Check struct {
-	ID      string `json:"id"`
-	Level   Level  `json:"level"`
-	Status  Status `json:"status"`
-	Message string `json:"message"`
-	Section string `json:"section"`
-	// Profile is the certification profile that the check belongs to.
-	Profile     string `json:"profile"`
-	Requirement string `json:"requirement"`
-	// Source cites where the requirement comes from.
-	Source string `json:"source,omitempty"`
-	// Endpoint is set when the check concerns one endpoint, spelt as in Exchange.Endpoint.
-	Endpoint string `json:"endpoint,omitempty"`
-	// BlockedBy is the id of the broken check that kept this one from running.
-	BlockedBy string    `json:"blockedBy,omitempty"`
-	Findings  []Finding `json:"findings,omitempty"`
-	// MoreFindings counts the findings left out of Findings.
-	MoreFindings int `json:"moreFindings,omitempty"`
-	// Evidence holds the ids of the exchanges that the check judged.
-	Evidence []int `json:"evidence,omitempty"`
-	// Baselined marks a known failure. Its status stays as judged.
-	Baselined      bool   `json:"baselined,omitempty"`
-	BaselineReason string `json:"baselineReason,omitempty"`
-}
-
-// Broken reports whether the server was seen to break the requirement.
-func (c *Check) Broken() bool { return c.Status == Failed || c.Status == Warned }
-
-// Finding is one way in which one exchange broke a requirement.
-type Finding struct {
-	// Exchange is the id of the exchange at fault.
-	Exchange int `json:"exchange"`
-	// Where names the part of the answer: "status", "body", "Content-Type header".
-	Where string `json:"where"`
-	// Pointer is the JSON Pointer into the body; it is empty for the whole of Where.
-	Pointer  string `json:"pointer,omitempty"`
-	Expected string `json:"expected"`
-	Actual   string `json:"actual"`
-}
-
-// Location is the pointer where there is one, else the part of the answer.
-func (f Finding) Location() string {
-	if f.Pointer != "" {
-		return f.Pointer
-	}
-	return f.Where
-}
-
-// String is the finding on one line.
-func (f Finding) String() string {
-	return f.Location() + ": expected " + f.Expected + ", got " + f.Actual
+	return byID
 }

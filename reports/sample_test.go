@@ -11,6 +11,9 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/internal/render"
 )
 
 // run builds a concluded report, with one exchange for each check.
@@ -37,7 +40,7 @@ func run(checks ...Check) *Report {
 }
 
 func must(id string, status Status) Check {
-	return Check{ID: id, Level: Must, Status: status, Message: "message of " + string(status), Section: "Models", Profile: coreProfile, Requirement: "Requirement of " + id + "."}
+	return Check{ID: id, Level: Must, Status: status, Message: "message of " + string(status), Section: "Models", Profile: "core", Requirement: "Requirement of " + id + "."}
 }
 
 func should(id string, status Status) Check {
@@ -61,16 +64,19 @@ func changed(r *Report, change func(*Report)) *Report {
 func everyText(text string) *Report {
 	return changed(run(must("a", Failed), should("b", Warned), must("c", Failed), must("d", NotRun), must("e", NotApplicable)), func(r *Report) {
 		r.Target, r.Stopped, r.Advice, r.Notes = text, text, text, []string{text}
-		r.Leftovers, r.StaleBaseline = []Leftover{{text, text}}, []StaleEntry{{text, text}}
+		r.Leftovers, r.StaleBaseline = []Leftover{{What: text, Undo: text}}, []StaleEntry{{ID: text, Cause: text}}
 		r.Checks[2].Baselined, r.Checks[2].BaselineReason = true, text
 		for i := range r.Checks {
 			c, e := &r.Checks[i], &r.Exchanges[i]
 			if c.Message = text; c.Broken() {
-				c.Findings[0] = Finding{e.ID, text, text, text, text}
+				c.Findings[0] = Finding{Exchange: e.ID, Where: text, Pointer: text, Expected: text, Actual: text}
 			}
-			e.Subject, e.Curl, e.Trouble = text, text, &Trouble{Broken, text}
-			e.Request = Request{http.MethodPost, "http://server.test/" + text, http.Header{"X": {text}}, Body(text)}
-			e.Response = &Response{http.StatusOK, text, http.Header{text: {text}}, Body(text), []Chunk{{1, len(text)}}, []Image{{text, text, 1, 1}}}
+			e.Subject, e.Curl, e.Trouble = text, text, &Trouble{Kind: Broken, Message: text}
+			e.Request = Request{Method: http.MethodPost, URL: "http://server.test/" + text, Header: http.Header{"X": {text}}, Body: Body(text)}
+			e.Response = &Response{
+				Status: http.StatusOK, Proto: text, Header: http.Header{text: {text}}, Body: Body(text),
+				Chunks: []Chunk{{AtMS: 1, End: len(text)}}, Images: []Image{{Pointer: text, MediaType: text, Width: 1, Height: 1}},
+			}
 		}
 	})
 }
@@ -82,8 +88,21 @@ func rendered(t testing.TB, write func(io.Writer) error) string {
 	return out.String()
 }
 
-func (t Terminal) of(r *Report) func(io.Writer) error {
-	return func(w io.Writer) error { return t.WriteReport(w, r) }
+func shown(t render.Terminal, r *Report) func(io.Writer) error {
+	return func(w io.Writer) error { return t.WriteReport(w, r.data()) }
+}
+
+func annotations(r *Report) func(io.Writer) error {
+	return func(w io.Writer) error { return render.Annotations(w, r.data()) }
+}
+
+func verification(t render.Terminal, v *Verification) func(io.Writer) error {
+	return func(w io.Writer) error {
+		return t.WriteVerification(w, render.Verification{
+			Verdict: v.Verdict(), Stated: v.Stated, Judged: v.Judged.data(),
+			Differences: v.Differences, Corrections: lists.Map(v.Corrections, Correction.String), NotCovered: v.NotCovered,
+		})
+	}
 }
 
 func saved(t testing.TB, name, content string) string {
@@ -96,6 +115,6 @@ func saved(t testing.TB, name, content string) string {
 func renderers(r *Report) map[string]func(io.Writer) error {
 	return map[string]func(io.Writer) error{
 		"json": r.WriteJSON, "junit": r.WriteJUnit, "markdown": r.WriteMarkdown, "html": r.WriteHTML,
-		"annotations": r.WriteAnnotations, "terminal": Terminal{}.of(r),
+		"annotations": annotations(r), "terminal": shown(render.Terminal{}, r),
 	}
 }

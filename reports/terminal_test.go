@@ -2,16 +2,18 @@ package reports
 
 import (
 	"fmt"
-	"io"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/internal/render"
 )
 
 func TestTerminalShowsAFailureInFull(t *testing.T) {
 	r := run(must("models.list", Passed), must("models.name", Failed))
-	NewWithT(t).Expect(rendered(t, Terminal{}.of(r))).To(Equal(`Model Control Protocol (REST) at http://server.test
+	NewWithT(t).Expect(rendered(t, shown(render.Terminal{}, r))).To(Equal(`Model Control Protocol (REST) at http://server.test
 
   ✗ Models  1 failed, 1 passed
 
@@ -36,11 +38,11 @@ func TestOneCauseOnManyEndpointsIsToldOnce(t *testing.T) {
 	g := NewWithT(t)
 	r := run(must("a", Failed), must("b", Failed), must("c", Failed), must("d", Failed))
 	r.Checks[3].Findings[0].Actual = "null"
-	output := rendered(t, Terminal{}.of(r))
+	output := rendered(t, shown(render.Terminal{}, r))
 	g.Expect(strings.Count(output, "the number 7")).To(Equal(1))
 	g.Expect(output).To(ContainSubstring("The same cause breaks 2 more checks:\n      b, c\n"))
 	g.Expect(output).To(ContainSubstring("actual    null"))
-	g.Expect(strings.Count(rendered(t, Terminal{Verbose: true}.of(r)), "the number 7")).To(Equal(3))
+	g.Expect(strings.Count(rendered(t, shown(render.Terminal{Verbose: true}, r)), "the number 7")).To(Equal(3))
 }
 
 func TestOneFindingInManyExchangesIsToldOnce(t *testing.T) {
@@ -63,7 +65,7 @@ func TestChecksThatDidNotRunCollapseAndAdviceComesLast(t *testing.T) {
 	for i := range 20 {
 		r.Checks[i].BlockedBy = fmt.Sprint("failure", i/2)
 	}
-	output := rendered(t, Terminal{}.of(r))
+	output := rendered(t, shown(render.Terminal{}, r))
 	g.Expect(output).To(ContainSubstring("○ 20 checks: blocked by failure0, failure1, failure2 and 7 more\n  ○ 80 checks: message of not-run\n"))
 	g.Expect(strings.Count(output, "\n")).To(BeNumerically("<", 15))
 	g.Expect(output).To(HaveSuffix("\nAdd --allow all.\n"))
@@ -71,9 +73,9 @@ func TestChecksThatDidNotRunCollapseAndAdviceComesLast(t *testing.T) {
 
 func TestQuietStillShowsWhatNeedsAttention(t *testing.T) {
 	r := changed(run(must("a", Passed)), func(r *Report) {
-		r.Notes, r.Leftovers, r.StaleBaseline = []string{"a note"}, []Leftover{{"module off", "curl enable"}}, []StaleEntry{{"a", "now passes"}}
+		r.Notes, r.Leftovers, r.StaleBaseline = []string{"a note"}, []Leftover{{What: "module off", Undo: "curl enable"}}, []StaleEntry{{ID: "a", Cause: "now passes"}}
 	})
-	NewWithT(t).Expect(rendered(t, Terminal{Quiet: true}.of(r))).To(And(
+	NewWithT(t).Expect(rendered(t, shown(render.Terminal{Quiet: true}, r))).To(And(
 		ContainSubstring("undo with curl enable"), ContainSubstring("a now passes"), Not(ContainSubstring("a note")), Not(ContainSubstring("Models"))))
 }
 
@@ -82,29 +84,10 @@ func TestColourAndWrapping(t *testing.T) {
 	r := run(must("a", Failed))
 	r.Checks[0].Requirement = strings.Repeat("word ", 20)
 	r.Exchanges[0].Curl = "curl" + strings.Repeat(" -v", 40)
-	output := rendered(t, Terminal{Colour: true, Width: 60}.of(r))
+	output := rendered(t, shown(render.Terminal{Colour: true, Width: 60}, r))
 	g.Expect(output).To(ContainSubstring("\x1b[31m✗\x1b[0m"))
 	g.Expect(output).To(ContainSubstring("\n    " + strings.Repeat("word ", 10) + "word\n"))
 	g.Expect(output).To(ContainSubstring(r.Exchanges[0].Curl))
-}
-
-func TestProgress(t *testing.T) {
-	g := NewWithT(t)
-	show := func(width int) string {
-		var out strings.Builder
-		p := NewProgress(&out, width)
-		for sent := range 100 {
-			p.Update(sent+1, "GET /\x1b")
-		}
-		p.End()
-		p.Update(500, "late")
-		return out.String()
-	}
-	g.Expect(show(0)).To(Equal(`Probing: request 1, GET /\x1b
-Probing: request 41, GET /\x1b
-Probing: request 81, GET /\x1b
-`))
-	g.Expect(show(27)).To(And(Not(ContainSubstring("\n")), HaveSuffix("request 100, GE"+eraseLine)))
 }
 
 func TestAVerdictSaysWhatItDidNotJudge(t *testing.T) {
@@ -116,19 +99,17 @@ func TestAVerdictSaysWhatItDidNotJudge(t *testing.T) {
 		"PASS  Every must that applies holds, with 1 warning.":                       run(should("a", Warned)),
 		"INCOMPLETE  Nothing was judged: no selected check applies to this server.":  run(must("a", NotApplicable), must("b", Excluded)),
 	} {
-		NewWithT(t).Expect(rendered(t, Terminal{}.of(r))).To(ContainSubstring(words))
+		NewWithT(t).Expect(rendered(t, shown(render.Terminal{}, r))).To(ContainSubstring(words))
 	}
 }
 
 func TestVerdictsAndAdviceFitTheTerminal(t *testing.T) {
 	r := run(must("a.check.with.a.long.id", NotRun), must("another.check.with.a.long.id", NotRun))
 	r.Advice = strings.Repeat("Add --allow all. ", 8)
-	terminal := Terminal{Width: 60}
-	output := rendered(t, terminal.of(r)) + rendered(t, func(w io.Writer) error {
-		return terminal.WriteVerification(w, &Verification{Judged: r, Stated: r.Suite})
-	})
+	terminal := render.Terminal{Width: 60}
+	output := rendered(t, shown(terminal, r)) + rendered(t, verification(terminal, &Verification{Judged: r, Stated: r.Suite}))
 	for text := range strings.Lines(output) {
-		NewWithT(t).Expect(columns(strings.TrimSuffix(text, "\n"))).To(BeNumerically("<=", terminal.Width), text)
+		NewWithT(t).Expect(utf8.RuneCountInString(strings.TrimSuffix(text, "\n"))).To(BeNumerically("<=", terminal.Width), text)
 	}
 	NewWithT(t).Expect(output).To(HaveSuffix("VERIFIED  Judged again, the evidence gives the stated\n          results and the verdict \"incomplete\".\n"))
 }

@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/internal/render"
+	"github.com/mcpconform/mcpconform/internal/words"
 )
 
 // Judge judges a report's recorded exchanges again. suite.Rejudge is one.
@@ -38,17 +42,18 @@ func Verify(stated *Report, claims []Claim, judge Judge) (*Verification, error) 
 		v.compareAll(stated, claims, judged)
 		return v, nil
 	}
-	baseline.Apply(earlier.Uncorrected)
+	uncorrected := (*Report)(earlier.Uncorrected)
+	baseline.Apply(uncorrected)
 	// An entry is not out of date because a correction has cleared its check.
-	was := earlier.Uncorrected.checksByID()
-	for _, c := range judged.checks(func(c *Check) bool { return was[c.ID].Baselined && !c.Broken() }) {
+	was := uncorrected.checksByID()
+	for _, c := range lists.Where(judged.Checks, func(c *Check) bool { return was[c.ID].Baselined && !c.Broken() }) {
 		delete(baseline.Reasons, c.ID)
 	}
 	baseline.Apply(judged)
 	if earlier.Edited {
 		v.Differences = []string{fmt.Sprintf("the checks, their profiles or their requirements are not those of edition %d", stated.Suite.Sent())}
-	} else if v.compareAll(stated, claims, earlier.Uncorrected); len(v.Differences) == 0 {
-		v.Corrections, v.NotCovered = corrections(earlier.Uncorrected, judged), earlier.NotCovered
+	} else if v.compareAll(stated, claims, uncorrected); len(v.Differences) == 0 {
+		v.Corrections, v.NotCovered = corrections(uncorrected, judged), earlier.NotCovered
 	}
 	return v, nil
 }
@@ -58,7 +63,7 @@ func (v *Verification) Report() *Report {
 	r := *v.Judged
 	r.Notes = slices.Clone(r.Notes)
 	if r.Earlier != nil {
-		r.Notes = append(r.Notes, "The checks are those of "+r.Suite.editionInWords()+".")
+		r.Notes = append(r.Notes, "The checks are those of "+render.Edition(r.Suite)+".")
 	}
 	for _, c := range v.Corrections {
 		r.Notes = append(r.Notes, "Corrected: "+c.String())
@@ -81,7 +86,7 @@ func (v *Verification) compareAll(stated *Report, claims []Claim, judged *Report
 // baselineOf recovers the entries that bore on a report.
 func baselineOf(r *Report) *Baseline {
 	b := &Baseline{Reasons: map[string]string{}}
-	for _, c := range r.checksWith(known) {
+	for _, c := range lists.Where(r.Checks, func(c *Check) bool { return c.Baselined }) {
 		b.Reasons[c.ID] = c.BaselineReason
 	}
 	for _, stale := range r.StaleBaseline {
@@ -107,20 +112,18 @@ func (v *Verification) compareClaims(stated, judged []Claim) {
 		if len(found) == 0 {
 			return "absent"
 		}
-		return someOf(found, 1)
+		return words.Some(found, 1)
 	}
-	for _, same := range groupBy(slices.Concat(judged, stated), func(c Claim) string { return c.Profile }) {
-		if profile := same[0].Profile; len(v.Differences) < mostDifferences {
+	for _, same := range lists.GroupBy(slices.Concat(judged, stated), func(c Claim) string { return c.Profile }) {
+		if profile := same[0].Profile; len(v.Differences) < render.DifferencesShown {
 			v.compare("the profile "+profile, standings(stated, profile), standings(judged, profile))
 		}
 	}
 }
 
-const mostDifferences = 20
-
 func (v *Verification) compareChecks(stated, again *Report) {
 	statedChecks, judgedChecks := stated.checksByID(), again.checksByID()
-	for _, judged := range again.checks(nil) {
+	for _, judged := range again.Checks {
 		c := statedChecks[judged.ID]
 		if c == nil {
 			v.compare(judged.ID, "absent", judged.Status)
@@ -129,17 +132,17 @@ func (v *Verification) compareChecks(stated, again *Report) {
 		v.compare(c.ID, c.Status, judged.Status)
 		v.compare("the level of "+c.ID, c.Level, judged.Level)
 		v.compare("the profile of "+c.ID, c.Profile, judged.Profile)
-		if v.SameChecks() {
+		if v.sameChecks() {
 			v.compare("the requirement of "+c.ID, fmt.Sprintf("%q", c.Requirement), fmt.Sprintf("%q", judged.Requirement))
 		}
 	}
-	for _, c := range stated.checks(func(c *Check) bool { return judgedChecks[c.ID] == nil }) {
+	for _, c := range lists.Where(stated.Checks, func(c *Check) bool { return judgedChecks[c.ID] == nil }) {
 		v.compare(c.ID, c.Status, "no check of this build")
 	}
 }
 
-// SameChecks reports whether this build has the checks that the report names by their edition and digest.
-func (v *Verification) SameChecks() bool {
+// sameChecks reports whether this build has the checks that the report names by their edition and digest.
+func (v *Verification) sameChecks() bool {
 	judged := v.Judged.Suite
 	return v.Stated.Digest == judged.Digest && v.Stated.Sent() == judged.Sent() && v.Stated.Judged() <= judged.Judged()
 }
@@ -148,7 +151,7 @@ func (v *Verification) SameChecks() bool {
 // does not. It is Incomplete if this build does not know the checks, and cannot tell.
 func (v *Verification) Verdict() Verdict {
 	switch {
-	case !v.SameChecks():
+	case !v.sameChecks():
 		return Incomplete
 	case len(v.Differences) > 0:
 		return Fail

@@ -1,10 +1,12 @@
 package reports
 
 import (
-	"io"
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/internal/render"
 )
 
 func TestVerify(t *testing.T) {
@@ -32,12 +34,12 @@ func TestVerify(t *testing.T) {
 			v, err := Verify(stated, stated.Claims(), judge)
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(v.Verdict()).To(Equal(c.verdict))
-			g.Expect(rendered(t, func(w io.Writer) error { return Terminal{}.WriteVerification(w, v) })).To(ContainSubstring(c.shown))
+			g.Expect(rendered(t, verification(render.Terminal{}, v))).To(ContainSubstring(c.shown))
 		})
 	}
 
 	t.Run("claims", func(t *testing.T) {
-		v, err := Verify(honest(), []Claim{{"core", Strict, ""}, {"text", Strict, ""}, {"text", Withheld, ""}, {"image", Strict, ""}}, judge)
+		v, err := Verify(honest(), []Claim{{Profile: "core", Standing: Strict}, {Profile: "text", Standing: Strict}, {Profile: "text", Standing: Withheld}, {Profile: "image", Standing: Strict}}, judge)
 		NewWithT(t).Expect(err).NotTo(HaveOccurred())
 		NewWithT(t).Expect(v.Differences).To(Equal([]string{
 			"the profile text is stated as strict, withheld, but is withheld",
@@ -54,7 +56,7 @@ func TestVerifyAnEarlierEdition(t *testing.T) {
 	then := func() *Report { return reading(0, must("a", Passed), must("b", Failed), in("text", must("c", Passed))) }
 	judge := func(*Report) (*Report, error) {
 		now := reading(2, must("a", Passed), should("b", Passed), in("text", must("c", NotRun)))
-		now.Earlier = &EarlierEdition{Uncorrected: then(), NotCovered: []string{"d"}}
+		now.Earlier = &EarlierEdition{Uncorrected: then().data(), NotCovered: []string{"d"}}
 		return now, nil
 	}
 	stated := then()
@@ -62,13 +64,13 @@ func TestVerifyAnEarlierEdition(t *testing.T) {
 	v, err := Verify(stated, stated.Claims(), judge)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(v.Verdict()).To(Equal(Pass))
-	g.Expect(mapSlice(v.Corrections, Correction.String)).To(Equal([]string{
+	g.Expect(lists.Map(v.Corrections, Correction.String)).To(Equal([]string{
 		"b was failed, and is passed: it is a should, not a must; message of passed",
 		"c was passed, and is not run: message of not-run",
 		"the profile core was withheld, and is strict",
 		"the verdict was partial, and is incomplete: Nothing failed, but some checks could not run.",
 	}))
-	g.Expect(rendered(t, func(w io.Writer) error { return Terminal{}.WriteVerification(w, v) })).To(And(
+	g.Expect(rendered(t, verification(render.Terminal{}, v))).To(And(
 		ContainSubstring("Corrections since edition 1\n  • b was failed"), ContainSubstring("newer than the run\n  • d\n")))
 	g.Expect(v.Report().Notes).To(ContainElements(HavePrefix("Corrected: c was passed"), HaveSuffix("newer than the run: d")))
 

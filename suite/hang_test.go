@@ -16,6 +16,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite"
 )
@@ -194,7 +195,7 @@ func TestAWaitIsExplainedInALog(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			var log strings.Builder
 			config := inMemory(t, hangingWhen(referenceServer(t), test.when, test.instead))
-			config.Allow, config.Progress = nil, reports.NewProgress(&log, 0).Update
+			config.Allow, config.Progress = nil, render.NewProgress(&log, 0).Update
 			runSuite(t, config)
 			NewWithT(t).Expect(log.String()).To(ContainSubstring(want))
 			NewWithT(t).Expect(strings.Count(log.String(), "waiting")).To(Equal(1))

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/mcpconform/mcpconform/reports"
+	"github.com/mcpconform/mcpconform/reports/result"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc"
 	"github.com/mcpconform/mcpconform/suite/internal/web"
@@ -23,9 +24,11 @@ func Rejudge(report *reports.Report) (*reports.Report, error) {
 	if earlier == nil {
 		return replay(protocol, report)
 	}
-	if edition.Uncorrected, err = replay(earlier, report); err != nil {
+	uncorrected, err := replay(earlier, report)
+	if err != nil {
 		return nil, err
 	}
+	edition.Uncorrected = (*result.Report)(uncorrected)
 	relabelled := *report
 	relabelled.Suite.CorrectedTo = reports.Edition
 	corrected, err := replay(earlier, &relabelled)

@@ -17,6 +17,7 @@ import (
 	"github.com/onsi/ginkgo/v2/types"
 	"github.com/onsi/gomega"
 
+	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
@@ -75,7 +76,7 @@ func explain(report *reports.Report, check *reports.Check) string {
 	if check.Broken() {
 		return report.Explain(check)
 	}
-	return string(check.Status) + ": " + reports.Printable(check.Message)
+	return string(check.Status) + ": " + render.Printable(check.Message)
 }
 
 // unfinished says what keeps a run from passing besides its failed checks, so that a skipped test is never all there is.
@@ -97,7 +98,7 @@ func unfinished(report *reports.Report) string {
 	}
 	causes = slices.DeleteFunc(causes, func(cause string) bool { return cause == "" })
 	for i := range causes {
-		causes[i] = reports.Printable(causes[i])
+		causes[i] = render.Printable(causes[i])
 	}
 	return strings.Join(causes, "\n")
 }

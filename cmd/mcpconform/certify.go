@@ -70,7 +70,7 @@ func (o *certifyOptions) run(cmd *cobra.Command, path string) error {
 		}
 	}
 	console := consoleFor([]destination{{path: o.outPath}, {path: o.badgePath}}, cmd.OutOrStdout(), cmd.ErrOrStderr())
-	if err := terminalFor(console).WriteVerification(console, verification); err != nil {
+	if err := showVerification(console, verification); err != nil {
 		return err
 	}
 	switch {

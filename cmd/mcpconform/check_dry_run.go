@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite"
 )
@@ -20,7 +21,7 @@ func showDryRun(cmd *cobra.Command, config suite.Config) error {
 	list := func(heading string, exchanges []reports.Exchange) {
 		fmt.Fprintf(&text, "# %s: %d\n", heading, len(exchanges))
 		for _, x := range exchanges {
-			fmt.Fprintln(&text, reports.Printable(x.Curl))
+			fmt.Fprintln(&text, render.Printable(x.Curl))
 		}
 		fmt.Fprintln(&text)
 	}

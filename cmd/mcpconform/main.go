@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpconform/mcpconform/reports"
+	"github.com/mcpconform/mcpconform/internal/render"
 )
 
 // exitUsage is the exit code for bad usage or configuration, and for a target that is not there.
@@ -34,7 +34,7 @@ func main() {
 		// An error may quote a target, or a server's log.
 		lines := strings.Split(err.Error(), "\n")
 		for i := range lines {
-			lines[i] = reports.Printable(lines[i])
+			lines[i] = render.Printable(lines[i])
 		}
 		fmt.Fprintln(os.Stderr, "mcpconform:", strings.Join(lines, "\n"))
 		os.Exit(exitUsage)

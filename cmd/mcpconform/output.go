@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/reports"
+	"github.com/mcpconform/mcpconform/reports/result"
 )
 
 // outputOptions is all that check does with a result: the baseline, reports and the terminal.
@@ -23,7 +25,7 @@ type outputOptions struct {
 	stdout, stderr io.Writer
 	destinations   []destination
 	baseline       *reports.Baseline
-	meter          *reports.Progress
+	meter          *render.Progress
 }
 
 func (o *outputOptions) addFlags(cmd *cobra.Command) {
@@ -39,7 +41,7 @@ func (o *outputOptions) addFlags(cmd *cobra.Command) {
 // prepare refuses, before anything is sent, what would otherwise fail after the run.
 func (o *outputOptions) prepare(cmd *cobra.Command, files fileSet) (err error) {
 	o.stdout, o.stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
-	o.meter = reports.NewProgress(o.stderr, terminalWidth(o.stderr))
+	o.meter = render.NewProgress(o.stderr, terminalWidth(o.stderr))
 	if o.quiet {
 		o.meter.End()
 	}
@@ -81,11 +83,11 @@ func (o *outputOptions) finish(report *reports.Report) error {
 	console := consoleFor(o.destinations, o.stdout, o.stderr)
 	failures := []error{o.applyBaseline(report), writeReports(o.destinations, report, o.stdout)}
 	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		failures = append(failures, report.WriteAnnotations(console), appendStepSummary(report))
+		failures = append(failures, render.Annotations(console, (*result.Report)(report)), appendStepSummary(report))
 	}
 	terminal := terminalFor(console)
 	terminal.Quiet, terminal.Verbose = o.quiet, o.verbose
-	if err := errors.Join(append(failures, terminal.WriteReport(console, report))...); err != nil {
+	if err := errors.Join(append(failures, terminal.WriteReport(console, (*result.Report)(report)))...); err != nil {
 		return err
 	}
 	return exitWith(report.Verdict.ExitCode())
@@ -139,8 +141,8 @@ func terminalWidth(w io.Writer) int {
 	return traditional
 }
 
-func terminalFor(w io.Writer) reports.Terminal {
+func terminalFor(w io.Writer) render.Terminal {
 	const longestReadableLine = 120
 	width := terminalWidth(w)
-	return reports.Terminal{Colour: width > 0 && os.Getenv("NO_COLOR") == "", Width: min(width, longestReadableLine)}
+	return render.Terminal{Colour: width > 0 && os.Getenv("NO_COLOR") == "", Width: min(width, longestReadableLine)}
 }

@@ -3,14 +3,18 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/reports/certificate"
+	"github.com/mcpconform/mcpconform/reports/result"
 	"github.com/mcpconform/mcpconform/suite"
 )
 
@@ -74,7 +78,7 @@ func (o *verifyOptions) run(cmd *cobra.Command, path string) error {
 	} else if len(destinations) > 0 {
 		defer cmd.PrintErrln("mcpconform: no report was written, since the file does not verify")
 	}
-	if err := errors.Join(err, terminalFor(console).WriteVerification(console, verification, facts...)); err != nil {
+	if err := errors.Join(err, showVerification(console, verification, facts...)); err != nil {
 		return err
 	}
 	if verification.Verdict() == reports.Pass && len(unmet) > 0 {
@@ -83,13 +87,13 @@ func (o *verifyOptions) run(cmd *cobra.Command, path string) error {
 	return exitWith(verification.Verdict().ExitCode())
 }
 
-func (o *verifyOptions) open(path string) (*reports.Report, []reports.Claim, []reports.Fact, error) {
+func (o *verifyOptions) open(path string) (*reports.Report, []reports.Claim, []render.Fact, error) {
 	if o.keyPath == "" {
 		report, err := reports.Read(path)
 		if err != nil {
 			return nil, nil, nil, err
 		}
-		return report, report.Claims(), []reports.Fact{{Label: "signed", Text: "by nobody: this is a plain report"}}, nil
+		return report, report.Claims(), []render.Fact{{Label: "signed", Text: "by nobody: this is a plain report"}}, nil
 	}
 	key, err := certificate.ReadPublicKey(o.keyPath)
 	if err != nil {
@@ -102,12 +106,19 @@ func (o *verifyOptions) open(path string) (*reports.Report, []reports.Claim, []r
 	return c.Report, c.Claims, certificateFacts(c, certificate.Fingerprint(key)), nil
 }
 
-func certificateFacts(c *certificate.Certificate, fingerprint string) []reports.Fact {
-	return []reports.Fact{
+func certificateFacts(c *certificate.Certificate, fingerprint string) []render.Fact {
+	return []render.Fact{
 		{Label: "vendor", Text: c.Vendor},
 		{Label: "product", Text: c.Product + " " + c.Version},
 		{Label: "signed", Text: c.IssuedAt.Format(time.DateOnly) + ", with the key " + fingerprint},
 	}
+}
+
+func showVerification(w io.Writer, v *reports.Verification, facts ...render.Fact) error {
+	return terminalFor(w).WriteVerification(w, render.Verification{
+		Verdict: v.Verdict(), Stated: v.Stated, Judged: (*result.Report)(v.Judged),
+		Differences: v.Differences, Corrections: lists.Map(v.Corrections, reports.Correction.String), NotCovered: v.NotCovered,
+	}, facts...)
 }
 
 func unmetRequirements(required []string, report *reports.Report) (unmet []string, err error) {
@@ -146,6 +157,6 @@ func rejectIfEdited(cmd *cobra.Command, err error) error {
 }
 
 func reject(cmd *cobra.Command, why string) error {
-	cmd.PrintErrln("mcpconform:", reports.Printable(why))
+	cmd.PrintErrln("mcpconform:", render.Printable(why))
 	return exitCode(reports.Fail.ExitCode())
 }

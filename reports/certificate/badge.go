@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/reports"
 )
 
@@ -46,7 +47,7 @@ func (c *Certificate) WriteBadge(w io.Writer) error {
 	left, middle := badgeText(protocol, 0)
 	right, width := badgeText(message, middle)
 	title := fmt.Sprintf("%s %s, %s: %s", c.Product, c.Version, protocol, strings.Join(standings, ", "))
-	_, err := fmt.Fprintf(w, badgeSVG, width, html.EscapeString(reports.Printable(title)), middle, colour, left, right)
+	_, err := fmt.Fprintf(w, badgeSVG, width, html.EscapeString(render.Printable(title)), middle, colour, left, right)
 	return err
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
 
+	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/reports/internal/stored"
 )
@@ -52,7 +53,7 @@ type payload struct {
 func New(subject Subject, report *reports.Report, issuedAt time.Time) (*Certificate, error) {
 	for _, field := range [][2]string{{"vendor", subject.Vendor}, {"product", subject.Product}, {"version", subject.Version}} {
 		const longest = 200
-		if text := field[1]; strings.TrimSpace(text) == "" || len(text) > longest || reports.Printable(text) != text {
+		if text := field[1]; strings.TrimSpace(text) == "" || len(text) > longest || render.Printable(text) != text {
 			return nil, fmt.Errorf("the %s must be one line of printable text, 1 to %d bytes long", field[0], longest)
 		}
 	}
@@ -115,7 +116,7 @@ func open(data []byte, key ed25519.PublicKey) (*Certificate, error) {
 	}
 	p := payload{Certificate: &Certificate{}}
 	if err := json.Unmarshal(body, &p); err != nil {
-		return nil, fmt.Errorf("the certificate was edited or damaged: %s", reports.Printable(err.Error()))
+		return nil, fmt.Errorf("the certificate was edited or damaged: %s", render.Printable(err.Error()))
 	}
 	if p.Report, err = reports.Parse(p.Evidence); err != nil {
 		return nil, err

@@ -1,7 +1,8 @@
-package reports
+package render
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -20,25 +21,14 @@ func Printable(s string) string {
 	return defuseLogCommands(s, `\x5b`)
 }
 
+var logCommand = regexp.MustCompile(`(##\pL*)\[`)
+
 // defuseLogCommands replaces the bracket of each "##name[" with escaped.
 func defuseLogCommands(s, escaped string) string {
 	if !strings.Contains(s, "##") {
 		return s
 	}
-	var out strings.Builder
-	for {
-		before, after, found := strings.Cut(s, "[")
-		out.WriteString(before)
-		switch {
-		case !found:
-			return out.String()
-		case strings.HasSuffix(strings.TrimRightFunc(before, unicode.IsLetter), "##"):
-			out.WriteString(escaped)
-		default:
-			out.WriteByte('[')
-		}
-		s = after
-	}
+	return logCommand.ReplaceAllString(s, "${1}"+escaped)
 }
 
 // printableBlock is for a body in a document: it keeps line breaks and tabs.
@@ -100,8 +90,8 @@ const (
 	commandLimit = 8 << 10
 )
 
-// line is s, printable and of bounded length.
-func line(s string) string { return Printable(clip(s, lineLimit)) }
+// Line is s, printable and of bounded length.
+func Line(s string) string { return Printable(clip(s, lineLimit)) }
 
-// command is like line, with room for a whole shell command.
+// command is like Line, with room for a whole shell command.
 func command(s string) string { return Printable(clip(s, commandLimit)) }

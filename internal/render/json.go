@@ -1,4 +1,4 @@
-package reports
+package render
 
 import (
 	"bufio"
@@ -9,15 +9,17 @@ import (
 	"io"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/mcpconform/mcpconform/reports/result"
 )
 
-// WriteJSON writes the whole report. Bodies are encoded piece by piece, since
+// JSON writes the whole report. Bodies are encoded piece by piece, since
 // one of them can grow sixfold when it is escaped.
-func (r *Report) WriteJSON(w io.Writer) error {
+func JSON(w io.Writer, r *result.Report) error {
 	outline := *r
-	outline.Checks = append([]Check{}, r.Checks...)
-	outline.Exchanges = []Exchange{}
-	text, err := encodeJSON(&outline, "")
+	outline.Checks = append([]result.Check{}, r.Checks...)
+	outline.Exchanges = []result.Exchange{}
+	text, err := EncodeJSON(&outline, "")
 	if err != nil {
 		return err
 	}
@@ -45,11 +47,11 @@ const (
 	pieceBytes  = 32 << 10
 )
 
-func writeExchange(out *bufio.Writer, e Exchange) error {
-	var bodies []Body
-	setAside := func(b *Body) {
+func writeExchange(out *bufio.Writer, e result.Exchange) error {
+	var bodies []result.Body
+	setAside := func(b *result.Body) {
 		if len(*b) > 0 {
-			bodies, *b = append(bodies, *b), Body("-")
+			bodies, *b = append(bodies, *b), result.Body("-")
 		}
 	}
 	setAside(&e.Request.Body)
@@ -57,7 +59,7 @@ func writeExchange(out *bufio.Writer, e Exchange) error {
 		e.Response = new(*e.Response)
 		setAside(&e.Response.Body)
 	}
-	rest, err := encodeJSON(&e, exchangeIndent)
+	rest, err := EncodeJSON(&e, exchangeIndent)
 	if err != nil {
 		return err
 	}
@@ -71,7 +73,7 @@ func writeExchange(out *bufio.Writer, e Exchange) error {
 	return err
 }
 
-func writeBody(out *bufio.Writer, body Body) {
+func writeBody(out *bufio.Writer, body result.Body) {
 	if !utf8.Valid(body) {
 		_, _ = out.WriteString(`{"base64": "`)
 		encoder := base64.NewEncoder(base64.StdEncoding, out)
@@ -83,7 +85,7 @@ func writeBody(out *bufio.Writer, body Body) {
 	_ = out.WriteByte('"')
 	for len(body) > 0 {
 		piece := head(body, pieceBytes)
-		quoted, _ := encodeJSON(string(piece), "") // A string always encodes.
+		quoted, _ := EncodeJSON(string(piece), "") // A string always encodes.
 		quoted = quoted[1 : len(quoted)-1]
 		if body = body[len(piece):]; len(body) > 0 {
 			// A log command could straddle two pieces.
@@ -101,8 +103,8 @@ func escapeTrailingHash(quoted string) string {
 	return quoted
 }
 
-// encodeJSON is indented JSON that is also safe to print: what Printable would escape is written as \uXXXX.
-func encodeJSON(value any, prefix string) (string, error) {
+// EncodeJSON is indented JSON that is also safe to print: what Printable would escape is written as \uXXXX.
+func EncodeJSON(value any, prefix string) (string, error) {
 	var buffer bytes.Buffer
 	encoder := json.NewEncoder(&buffer)
 	encoder.SetEscapeHTML(false)

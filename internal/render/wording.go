@@ -1,22 +1,34 @@
-package reports
+// Package render shows results: in a terminal, as GitHub annotations, and as JSON, HTML, JUnit
+// and Markdown. Whatever a target sent stays text in each of them.
+package render
 
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/internal/words"
+	"github.com/mcpconform/mcpconform/reports/result"
 )
 
 // outcome is a status as readers see it: a known failure stands apart from a new one.
 type outcome string
 
-const known outcome = "known"
+const (
+	passed        = outcome(result.Passed)
+	failed        = outcome(result.Failed)
+	warned        = outcome(result.Warned)
+	notRun        = outcome(result.NotRun)
+	notApplicable = outcome(result.NotApplicable)
+	known         = outcome("known")
+)
 
 // outcomes lists them all, worst first.
-var outcomes = [...]outcome{outcome(Failed), outcome(Warned), known, outcome(NotRun), outcome(Passed), outcome(Excluded), outcome(NotApplicable)}
+var outcomes = []outcome{failed, warned, known, notRun, passed, outcome(result.Excluded), notApplicable}
 
-func (c *Check) outcome() outcome {
+func outcomeOf(c *result.Check) outcome {
 	if c.Baselined {
 		return known
 	}
@@ -28,64 +40,43 @@ func (o outcome) Label() string {
 	if o == known {
 		return "known to fail"
 	}
-	return strings.ReplaceAll(string(o), "-", " ")
+	return result.Status(o).Label()
 }
 
+var marks = map[outcome]string{passed: "✓", failed: "✗", warned: "!", known: "≈", notRun: "○"}
+
 // Mark tells outcomes apart without colour.
-func (o outcome) Mark() string {
-	switch o {
-	case outcome(Passed):
-		return "✓"
-	case outcome(Failed):
-		return "✗"
-	case outcome(Warned):
-		return "!"
-	case known:
-		return "≈"
-	case outcome(NotRun):
-		return "○"
-	default:
-		return "–"
-	}
-}
+func (o outcome) Mark() string { return cmp.Or(marks[o], "–") }
 
 // tally counts checks by outcome.
 type tally map[outcome]int
 
-func tallyOf(checks []*Check) tally {
+func tallyOf(checks []*result.Check) tally {
 	t := tally{}
 	for _, c := range checks {
-		t[c.outcome()]++
+		t[outcomeOf(c)]++
 	}
 	return t
 }
 
-// present lists the outcomes that occur, worst first.
-func (t tally) present() []outcome {
-	var found []outcome
-	for _, o := range outcomes {
-		if t[o] > 0 {
-			found = append(found, o)
-		}
-	}
-	return found
+// Present lists the outcomes that occur, worst first.
+func (t tally) Present() []outcome {
+	return slices.DeleteFunc(slices.Clone(outcomes), func(o outcome) bool { return t[o] == 0 })
 }
 
-func (t tally) worst() outcome {
-	return cmp.Or(cmp.Or(t.present()...), outcome(NotApplicable))
-}
+func (t tally) Worst() outcome { return cmp.Or(append(t.Present(), notApplicable)...) }
 
 func (t tally) phrase(o outcome) string { return fmt.Sprintf("%d %s", t[o], o.Label()) }
 
-func (t tally) String() string { return strings.Join(mapSlice(t.present(), t.phrase), ", ") }
+func (t tally) String() string { return strings.Join(lists.Map(t.Present(), t.phrase), ", ") }
 
-// meaning says in one sentence why the verdict is what it is.
-func (r *Report) meaning() string {
-	failed := tallyOf(r.checks(nil))[outcome(Failed)]
+// Meaning says in one sentence why the verdict is what it is.
+func Meaning(r *result.Report) string {
+	broken := len(checksWith(r, failed))
 	switch {
-	case failed > 0:
-		return "The server broke " + words.Count(failed, "requirement") + "."
-	case r.Verdict == Fail:
+	case broken > 0:
+		return "The server broke " + words.Count(broken, "requirement") + "."
+	case r.Verdict == result.Fail:
 		return "The baseline is out of date."
 	case r.Stopped != "":
 		return "The run stopped early, so it proves nothing about the rest."
@@ -93,13 +84,13 @@ func (r *Report) meaning() string {
 		return "Nothing failed, but the run left the server changed."
 	case r.Summary.Passed+r.Summary.Warned+r.Summary.Failed+r.Summary.NotRun == 0:
 		return "Nothing was judged: no selected check applies to this server."
-	case r.Verdict == Incomplete:
+	case r.Verdict == result.Incomplete:
 		return "Nothing failed, but some checks could not run."
 	case r.Summary.NotRun > 0:
 		return "Nothing new failed, but known failures kept " + words.Count(r.Summary.NotRun, "check") + " from running."
-	case r.Verdict == Partial && r.Summary.Baselined > 0:
+	case r.Verdict == result.Partial && r.Summary.Baselined > 0:
 		return "Nothing failed that the baseline does not know."
-	case r.Verdict == Partial:
+	case r.Verdict == result.Partial:
 		return "Nothing failed among the checks that were selected."
 	case r.Summary.Warned > 0:
 		return "Every must that applies holds, with " + words.Count(r.Summary.Warned, "warning") + "."
@@ -108,12 +99,15 @@ func (r *Report) meaning() string {
 	}
 }
 
-func (r *Report) effort() string {
+func effort(r *result.Report) string {
 	return fmt.Sprintf("%s, %s, %s", words.Count(r.Summary.Requests, "request"), words.Count(r.Summary.InferenceCalls, "inference call"), duration(r.DurationMS))
 }
 
+// endpointName gives a name to routes that no standard names, and to no one route.
+func endpointName(endpoint string) string { return cmp.Or(endpoint, "Other") }
+
 // title is the request in short: "GET /model/a".
-func (e *Exchange) title() string {
+func title(e *result.Exchange) string {
 	_, afterScheme, _ := strings.Cut(e.Request.URL, "://")
 	_, path, _ := strings.Cut(afterScheme, "/")
 	switch {
@@ -129,7 +123,7 @@ func (e *Exchange) title() string {
 const titleLimit = 120
 
 // answer is the response in short: "404", "timed out".
-func (e *Exchange) answer() string {
+func answer(e *result.Exchange) string {
 	var parts []string
 	if e.Response != nil && e.Response.Status != 0 {
 		parts = append(parts, fmt.Sprint(e.Response.Status))
@@ -143,32 +137,34 @@ func (e *Exchange) answer() string {
 	return cmp.Or(strings.Join(parts, ", "), "answered")
 }
 
-func (e StaleEntry) sentence() string {
+func staleLine(e result.StaleEntry) string {
 	return e.ID + " " + e.Cause + ": remove it from the baseline, or run with --update-baseline"
 }
 
-// unfinished reports whether the run fell short for a reason that no failed check shows.
-func (r *Report) unfinished() bool { return r.Verdict == Incomplete || r.Stopped != "" }
-
-// whyUnfinished gives printable lines.
-func (r *Report) whyUnfinished() []string {
-	lines := []string{r.meaning()}
-	if r.Stopped != "" {
-		lines = append(lines, r.Stopped)
+// whyUnfinished gives printable lines if the run fell short for a reason that no failed check shows.
+func whyUnfinished(r *result.Report) []string {
+	if r.Verdict != result.Incomplete && r.Stopped == "" {
+		return nil
 	}
-	lines = append(lines, mapSlice(r.hindrances(), hindrance.String)...)
-	if r.Advice != "" {
-		lines = append(lines, r.Advice)
-	}
-	return mapSlice(lines, line)
+	return lists.Map(slices.Concat(nonEmpty(Meaning(r), r.Stopped), whyNotRun(r), nonEmpty(r.Advice)), Line)
 }
 
-// Label is the standing in words.
-func (s Standing) Label() string { return strings.ReplaceAll(string(s), "-", " ") }
+func nonEmpty(texts ...string) []string {
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+}
 
-func (r *Report) date() string { return r.StartedAt.UTC().Format("2 January 2006, 15:04 UTC") }
+// Edition is the edition of the checks in words.
+func Edition(s result.Suite) string {
+	text := fmt.Sprintf("edition %d", s.Sent())
+	if s.CorrectedTo != 0 {
+		text += fmt.Sprintf(", read with the corrections of edition %d", s.CorrectedTo)
+	}
+	return text
+}
 
-func (s Settings) flags() string {
+func date(r *result.Report) string { return r.StartedAt.UTC().Format("2 January 2006, 15:04 UTC") }
+
+func flags(s result.Settings) string {
 	flags := "read-only"
 	if len(s.Allow) > 0 {
 		flags = "--allow " + strings.Join(s.Allow, ",")
@@ -186,7 +182,7 @@ func (s Settings) flags() string {
 }
 
 // planInWords shows the caps and the configuration, which can narrow a run without excluding a check.
-func (s Settings) planInWords() string {
+func planInWords(s result.Settings) string {
 	members := strings.TrimSuffix(strings.TrimPrefix(string(s.Plan), "{"), "}")
 	return strings.NewReplacer(`":`, ": ", `,"`, ", ", `,{`, ", {", `"`, "").Replace(members)
 }

@@ -1,9 +1,6 @@
-package reports
+package render
 
-import (
-	"fmt"
-	"strings"
-)
+import "fmt"
 
 func byteCount(n int) string {
 	switch {
@@ -25,12 +22,4 @@ func duration(ms float64) string {
 	default:
 		return fmt.Sprintf("%.1f ms", ms)
 	}
-}
-
-// someOf joins the first few items, and counts the rest.
-func someOf(items []string, shown int) string {
-	if len(items) <= shown+1 {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 }

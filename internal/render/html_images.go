@@ -1,9 +1,8 @@
-package reports
+package render
 
 import (
 	"bytes"
 	"encoding/base64"
-	"fmt"
 	"html/template"
 	"iter"
 	"net/http"
@@ -11,6 +10,9 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/reports/result"
 )
 
 // What one page may embed, and a browser be asked to decode.
@@ -26,28 +28,27 @@ type gallery struct {
 }
 
 type pageImage struct {
-	Exchange       int
-	Source         template.URL
-	Caption, Title string
+	result.Image
+	Exchange *result.Exchange
+	Source   template.URL
 }
 
-func (r *Report) gallery() gallery {
+func galleryOf(r *result.Report) gallery {
 	var g gallery
 	room := galleryBytes
-	for i := range r.Exchanges {
-		e := &r.Exchanges[i]
+	for _, e := range lists.Where(r.Exchanges, nil) {
 		if e.Response == nil || len(e.Response.Images) == 0 {
 			continue
 		}
 		g.LeftOut += len(e.Response.Images)
-		for image, text := range e.Response.inlineImages() {
+		for image, text := range inlineImages(e.Response) {
 			if len(g.Images) == galleryImages || len(text) > room || max(image.Width, image.Height) > longestSide {
 				continue
 			}
 			if source := dataURL(text); source != "" {
 				room -= len(text)
 				g.LeftOut--
-				g.Images = append(g.Images, pageImage{e.ID, source, line(fmt.Sprintf("%d × %d · %s", image.Width, image.Height, image.MediaType)), line(e.title())})
+				g.Images = append(g.Images, pageImage{image, e, source})
 			}
 		}
 	}
@@ -55,9 +56,9 @@ func (r *Report) gallery() gallery {
 }
 
 // inlineImages yields the text that each image's pointer leads to, in one pass over the body.
-func (r *Response) inlineImages() iter.Seq2[Image, string] {
-	return func(yield func(Image, string) bool) {
-		wanted := map[jsontext.Pointer]Image{}
+func inlineImages(r *result.Response) iter.Seq2[result.Image, string] {
+	return func(yield func(result.Image, string) bool) {
+		wanted := map[jsontext.Pointer]result.Image{}
 		for _, image := range r.Images {
 			wanted[jsontext.Pointer(image.Pointer)] = image
 		}

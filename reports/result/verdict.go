@@ -1,4 +1,4 @@
-package reports
+package result
 
 // Verdict is the outcome of a whole run.
 type Verdict string
@@ -70,9 +70,8 @@ func (r *Report) decide() Verdict {
 	for i := range r.Checks {
 		known[r.Checks[i].ID] = r.Checks[i].Baselined
 	}
-	counts := r.count()
 	failed := len(r.StaleBaseline) > 0
-	incomplete := r.Stopped != "" || len(r.Leftovers) > 0 || r.Suite.Judged() >= 2 && counts.Passed+counts.Warned+counts.Failed == 0
+	incomplete := r.Stopped != "" || len(r.Leftovers) > 0 || r.Suite.Judged() >= 2 && r.Summary.Passed+r.Summary.Warned+r.Summary.Failed == 0
 	narrowed := false
 	for i := range r.Checks {
 		c := &r.Checks[i]

@@ -1,4 +1,4 @@
-package reports
+package render
 
 import (
 	"fmt"
@@ -34,10 +34,10 @@ func (p *Progress) Update(sent int, doing string) {
 	if p.ended {
 		return
 	}
-	status := fmt.Sprintf("Probing: request %d, %s", sent, line(doing))
+	status := fmt.Sprintf("Probing: request %d, %s", sent, Line(doing))
 	waiting := sent == p.sent
 	if p.sent = sent; waiting {
-		status = "Probing: " + line(doing)
+		status = "Probing: " + Line(doing)
 	}
 	switch {
 	case p.width > 0:

@@ -1,8 +1,12 @@
-package reports
+package result
 
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/internal/words"
 )
 
 // Standing is how far a run supports a profile.
@@ -18,6 +22,9 @@ const (
 	// NotOffered means the server has nothing that the profile covers.
 	NotOffered Standing = "not-offered"
 )
+
+// Label is the standing in words.
+func (s Standing) Label() string { return strings.ReplaceAll(string(s), "-", " ") }
 
 // coreProfile is the one on which every other profile rests.
 const coreProfile = "core"
@@ -35,20 +42,15 @@ func (c Claim) Earned() bool { return c.Standing == Strict || c.Standing == Conf
 
 // Claims judges each profile that the checks name, core first. Whether the run was strict plays no part.
 func (r *Report) Claims() []Claim {
-	inCore := func(c *Check) bool { return c.Profile == coreProfile }
-	core := r.checks(inCore)
-	var claims []Claim
-	for _, own := range groupBy(slices.Concat(core, r.checks(func(c *Check) bool { return !inCore(c) })), profileOf) {
-		claims = append(claims, r.claim(own, core))
-	}
-	return claims
+	core := lists.Where(r.Checks, func(c *Check) bool { return c.Profile == coreProfile })
+	others := lists.Where(r.Checks, func(c *Check) bool { return c.Profile != coreProfile })
+	profiles := lists.GroupBy(slices.Concat(core, others), func(c *Check) string { return c.Profile })
+	return lists.Map(profiles, func(own []*Check) Claim { return r.claim(own, core) })
 }
-
-func profileOf(c *Check) string { return c.Profile }
 
 func (r *Report) claim(own, core []*Check) Claim {
 	claim := Claim{Profile: own[0].Profile, Standing: Withheld}
-	if tallyOf(own)[outcome(NotApplicable)] == len(own) {
+	if !slices.ContainsFunc(own, func(c *Check) bool { return c.Status != NotApplicable }) {
 		return Claim{claim.Profile, NotOffered, own[0].Message}
 	}
 	obstacle := func(level Level) string {
@@ -91,7 +93,7 @@ func shortfall(checks []*Check, level Level) string {
 			}
 		}
 		if len(ids) > 0 {
-			return someOf(ids, 1) + kind.words
+			return words.Some(ids, 1) + kind.words
 		}
 	}
 	return ""

@@ -1,11 +1,13 @@
-package reports
+package render
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/internal/words"
+	"github.com/mcpconform/mcpconform/reports/result"
 )
 
 const (
@@ -15,33 +17,29 @@ const (
 
 // pageStream is a timeline in a box of 100 by 100: time runs right, and bytes received run up.
 type pageStream struct {
-	Exchange                        int
-	Title, Purpose, Facts, Duration string
-	Area, Ticks                     string
-	Chunks                          []pageChunk
-	MoreChunks                      int
+	Exchange           *result.Exchange
+	Facts, Area, Ticks string
+	Chunks             []pageChunk
+	MoreChunks         int
 }
 
 type pageChunk struct{ At, Text string }
 
-// pageStreams puts the longest in view: a JSON-RPC server may answer every request with a stream of one event.
-func (r *Report) pageStreams() (inView, folded []pageStream) {
-	var streamed []*Exchange
-	for i := range r.Exchanges {
-		if e := &r.Exchanges[i]; e.Response != nil && len(e.Response.Chunks) > 0 {
-			streamed = append(streamed, e)
-		}
-	}
-	slices.SortStableFunc(streamed, func(a, b *Exchange) int { return len(b.Response.Chunks) - len(a.Response.Chunks) })
-	all := mapSlice(streamed, (*Exchange).timeline)
+type timelines struct{ InView, Folded []pageStream }
+
+// streams puts the longest in view: a JSON-RPC server may answer every request with a stream of one event.
+func streams(r *result.Report) timelines {
+	streamed := lists.Where(r.Exchanges, func(e *result.Exchange) bool { return e.Response != nil && len(e.Response.Chunks) > 0 })
+	slices.SortStableFunc(streamed, func(a, b *result.Exchange) int { return len(b.Response.Chunks) - len(a.Response.Chunks) })
+	all := lists.Map(streamed, timeline)
 	split := min(len(all), streamsInView)
-	return all[:split], all[split:]
+	return timelines{all[:split], all[split:]}
 }
 
-func (e *Exchange) timeline() pageStream {
+func timeline(e *result.Exchange) pageStream {
 	body, chunks := e.Response.Body, e.Response.Chunks
 	stream := pageStream{
-		Exchange: e.ID, Title: line(e.title()), Purpose: line(e.purpose()), Duration: duration(e.DurationMS), MoreChunks: max(0, len(chunks)-chunksShown),
+		Exchange: e, MoreChunks: max(0, len(chunks)-chunksShown),
 		Facts: fmt.Sprintf("first bytes after %s · %s · %s", duration(chunks[0].AtMS), words.Count(len(chunks), "read"), byteCount(len(body))),
 	}
 	var area, ticks strings.Builder
@@ -56,7 +54,7 @@ func (e *Exchange) timeline() pageStream {
 		}
 		if end := min(max(chunk.End, start), len(body)); i < chunksShown {
 			const textLimit = 200
-			stream.Chunks = append(stream.Chunks, pageChunk{duration(chunk.AtMS), line(clip(body[start:end], textLimit))})
+			stream.Chunks = append(stream.Chunks, pageChunk{duration(chunk.AtMS), Line(clip(body[start:end], textLimit))})
 			start = end
 		}
 	}

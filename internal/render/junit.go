@@ -1,10 +1,13 @@
-package reports
+package render
 
 import (
 	"encoding/xml"
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/reports/result"
 )
 
 type junitCounts struct {
@@ -52,19 +55,17 @@ type junitResult struct {
 	Text string `xml:",chardata"`
 }
 
-// WriteJUnit writes a test case for each check. The file has a failure or an
-// error exactly when the run's exit code is not 0.
-func (r *Report) WriteJUnit(w io.Writer) error {
+// JUnit writes a test case for each check, and for what else fails the run.
+func JUnit(w io.Writer, r *result.Report) error {
 	root := junitSuites{Name: "mcpconform"}
 	add := func(name string, cases []junitCase) {
-		suite := r.junitSuite(line(name), cases)
-		root.Suites = append(root.Suites, suite)
-		root.count(suite.Cases)
+		root.Suites = append(root.Suites, junitSuiteOf(r, Line(name), cases))
+		root.count(cases)
 	}
-	for _, checks := range r.sections() {
-		add(checks[0].Section, mapSlice(checks, r.junitCase))
+	for _, checks := range sections(r) {
+		add(checks[0].Section, lists.Map(checks, func(c *result.Check) junitCase { return junitCaseOf(r, c) }))
 	}
-	if cases := r.junitRunCases(); len(cases) > 0 {
+	if cases := junitRunCases(r); len(cases) > 0 {
 		add("Run", cases)
 	}
 	// Checks share exchanges and have no time of their own, so the first suite carries the run's.
@@ -80,13 +81,13 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 	return err
 }
 
-func (r *Report) junitSuite(name string, cases []junitCase) junitSuite {
+func junitSuiteOf(r *result.Report, name string, cases []junitCase) junitSuite {
 	suite := junitSuite{
 		Name:      name,
 		Timestamp: r.StartedAt.UTC().Format("2006-01-02T15:04:05"),
 		Properties: []junitProperty{
-			{"target", line(r.Target)}, {"protocol", string(r.Protocol)},
-			{"verdict", string(r.Verdict)}, {"suiteVersion", line(r.Suite.Version)},
+			{"target", Line(r.Target)}, {"protocol", string(r.Protocol)},
+			{"verdict", string(r.Verdict)}, {"suiteVersion", Line(r.Suite.Version)},
 		},
 		Cases: cases,
 	}
@@ -113,21 +114,21 @@ func (n *junitCounts) count(cases []junitCase) {
 	}
 }
 
-func (r *Report) junitCase(c *Check) junitCase {
-	test := junitCase{Name: line(c.ID)}
+func junitCaseOf(r *result.Report, c *result.Check) junitCase {
+	test := junitCase{Name: Line(c.ID)}
 	skip := func(why string) {
-		message := line(strings.TrimSuffix(c.outcome().Label()+": "+why, ": "))
+		message := Line(strings.TrimSuffix(outcomeOf(c).Label()+": "+why, ": "))
 		test.Skipped = &junitResult{Message: message, Text: message}
 	}
-	switch c.outcome() {
-	case outcome(Passed):
-	case outcome(Failed):
-		test.Failure = &junitResult{Message: line(c.Message), Type: string(c.Level), Text: r.Explain(c)}
-	case outcome(Warned):
-		test.SystemOut = "Warning: " + r.Explain(c)
+	switch outcomeOf(c) {
+	case passed:
+	case failed:
+		test.Failure = &junitResult{Message: Line(c.Message), Type: string(c.Level), Text: Explain(r, c)}
+	case warned:
+		test.SystemOut = "Warning: " + Explain(r, c)
 	case known:
 		skip(c.BaselineReason)
-		test.SystemOut = r.Explain(c)
+		test.SystemOut = Explain(r, c)
 	default:
 		skip(c.Message)
 	}
@@ -137,19 +138,18 @@ func (r *Report) junitCase(c *Check) junitCase {
 }
 
 // junitRunCases stand for what fails a run without failing a check.
-func (r *Report) junitRunCases() []junitCase {
+func junitRunCases(r *result.Report) []junitCase {
 	var cases []junitCase
 	for _, stale := range r.StaleBaseline {
-		message := line(stale.sentence())
-		cases = append(cases, junitCase{Name: line("baseline " + stale.ID), Failure: &junitResult{message, "baseline", message}})
+		message := Line(staleLine(stale))
+		cases = append(cases, junitCase{Name: Line("baseline " + stale.ID), Failure: &junitResult{message, "baseline", message}})
 	}
-	if r.unfinished() {
-		why := r.whyUnfinished()
-		cases = append(cases, junitCase{Name: "run is complete", Error: &junitResult{why[0], string(Incomplete), strings.Join(why, "\n")}})
+	if why := whyUnfinished(r); why != nil {
+		cases = append(cases, junitCase{Name: "run is complete", Error: &junitResult{why[0], string(result.Incomplete), strings.Join(why, "\n")}})
 	}
 	if len(r.Leftovers) > 0 {
-		text := mapSlice(r.Leftovers, func(left Leftover) string { return line(left.What) + "\nUndo with: " + command(left.Undo) })
-		cases = append(cases, junitCase{Name: "server state is restored", Error: &junitResult{line(r.Leftovers[0].What), "leftover", strings.Join(text, "\n")}})
+		text := lists.Map(r.Leftovers, func(left result.Leftover) string { return Line(left.What) + "\nUndo with: " + command(left.Undo) })
+		cases = append(cases, junitCase{Name: "server state is restored", Error: &junitResult{Line(r.Leftovers[0].What), "leftover", strings.Join(text, "\n")}})
 	}
 	return cases
 }

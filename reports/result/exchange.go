@@ -1,9 +1,12 @@
-package reports
+package result
 
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 	"unicode/utf8"
+
+	"github.com/mcpconform/mcpconform/internal/lists"
 )
 
 // Exchange is one request and what came back.
@@ -76,7 +79,7 @@ const (
 	TimedOut TroubleKind = "timed-out"
 	// Broken means the connection dropped, or carried invalid HTTP, while the server was up.
 	Broken TroubleKind = "broken"
-	// Unjudgeable means the answer is missing through no proven fault of the endpoint:
+	// Unjudgeable means the answer is missing and the endpoint may not be to blame:
 	// the server went down, the run was interrupted, or a limit of ours was reached.
 	Unjudgeable TroubleKind = "unjudgeable"
 )
@@ -123,4 +126,27 @@ func (r *Report) Exchange(id int) *Exchange {
 		return nil
 	}
 	return &r.Exchanges[id-1]
+}
+
+// Endpoints places a check at its own endpoint, else where it was broken, else where it held.
+// The empty name stands for a route that no standard names, or for no one route.
+func (r *Report) Endpoints(c *Check) []string {
+	if c.Endpoint != "" {
+		return []string{c.Endpoint}
+	}
+	ids := c.Evidence
+	if c.Broken() {
+		ids = lists.Map(c.Findings, func(f Finding) int { return f.Exchange })
+	}
+	var names []string
+	for _, id := range ids {
+		if e := r.Exchange(id); e != nil {
+			names = append(names, e.Endpoint)
+		}
+	}
+	if len(names) == 0 {
+		return []string{""}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -1,10 +1,12 @@
-package reports
+package render
 
 import (
 	"io"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/internal/words"
+	"github.com/mcpconform/mcpconform/reports/result"
 )
 
 // Terminal renders results for a person to read.
@@ -19,76 +21,73 @@ type Terminal struct {
 	Verbose bool
 }
 
-const hindrancesShown = 8
+const reasonsShown = 8
 
 // WriteReport prints the results by section, what went wrong, and the verdict.
-func (t Terminal) WriteReport(w io.Writer, r *Report) error {
-	p := t.printer()
+func (t Terminal) WriteReport(w io.Writer, r *result.Report) error {
+	p := &printer{Terminal: t}
 	p.row(0, p.paint(bold, r.Protocol.Title()), p.paint(dim, "at"), p.paint(plain, r.Target))
-	if !t.Quiet {
-		t.sections(p, r)
+	if !p.Quiet {
+		p.sections(r)
 	}
 	// Failures come last, nearest to where the reader's eye rests.
-	t.broken(p, r, "Warnings", outcome(Warned))
-	t.broken(p, r, "Failures", outcome(Failed))
-	t.known(p, r)
-	t.notRun(p, r)
-	if !t.Quiet {
+	p.broken(r, "Warnings", warned)
+	p.broken(r, "Failures", failed)
+	p.known(r)
+	p.notRun(r)
+	if !p.Quiet {
 		p.list("Notes", plain, r.Notes)
 	}
-	p.list("Out-of-date baseline", red, mapSlice(r.StaleBaseline, StaleEntry.sentence))
+	p.list("Out-of-date baseline", red, lists.Map(r.StaleBaseline, staleLine))
 	p.leftovers(r)
 	p.verdict(r)
 	return p.writeTo(w)
 }
 
-func (t Terminal) printer() *printer { return &printer{colour: t.Colour, width: t.Width} }
-
-func (t Terminal) sections(p *printer, r *Report) {
-	sections := r.sections()
+func (p *printer) sections(r *result.Report) {
 	width := 0
-	for _, checks := range sections {
-		width = max(width, columns(line(checks[0].Section)))
+	for _, checks := range sections(r) {
+		width = max(width, columns(Line(checks[0].Section)))
 	}
-	for i, checks := range sections {
-		if i == 0 || t.Verbose {
+	for i, checks := range sections(r) {
+		if i == 0 || p.Verbose {
 			p.row(0)
 		}
 		counts := tallyOf(checks)
-		p.row(2, p.mark(counts.worst()), p.paint(bold, pad(line(checks[0].Section), width+1)), p.tally(counts))
-		if t.Verbose {
+		p.row(2, p.mark(counts.Worst()), p.paint(bold, pad(Line(checks[0].Section), width+1)), p.tally(counts))
+		if p.Verbose {
 			p.everyCheck(checks)
 		}
 	}
 }
 
-func (p *printer) everyCheck(checks []*Check) {
+func (p *printer) everyCheck(checks []*result.Check) {
 	for _, c := range checks {
 		remark := c.Message
-		if c.Status == Passed || c.Broken() {
+		if c.Status == result.Passed || c.Broken() {
 			remark = c.Requirement
 		}
-		p.row(4, p.mark(c.outcome()), p.paint(plain, c.ID), p.paint(dim, line(remark)))
+		p.row(4, p.mark(outcomeOf(c)), p.paint(plain, c.ID), p.paint(dim, Line(remark)))
 	}
 }
 
 func (p *printer) mark(o outcome) string { return p.paint(o.style(), o.Mark()) }
 
 func (p *printer) tally(t tally) string {
-	return strings.Join(mapSlice(t.present(), func(o outcome) string { return p.paint(o.style(), t.phrase(o)) }), ", ")
+	return strings.Join(lists.Map(t.Present(), func(o outcome) string { return p.paint(o.style(), t.phrase(o)) }), ", ")
 }
 
-func (t Terminal) broken(p *printer, r *Report, title string, o outcome) {
-	checks := r.checksWith(o)
+func (p *printer) broken(r *result.Report, title string, o outcome) {
+	checks := checksWith(r, o)
 	groups := byCause(checks)
-	if t.Verbose {
-		groups = groupBy(checks, checkID)
+	if p.Verbose {
+		groups = lists.GroupBy(checks, checkID)
 	}
-	for _, section := range groupBy(groups, func(alike []*Check) string { return alike[0].Section }) {
+	for _, section := range lists.GroupBy(groups, func(alike []*result.Check) string { return alike[0].Section }) {
 		p.heading(title + " · " + section[0][0].Section)
 		for _, alike := range section {
 			c, limit := alike[0], causesShown
-			if t.Verbose {
+			if p.Verbose {
 				limit = len(c.Findings)
 			}
 			p.row(0)
@@ -97,38 +96,38 @@ func (t Terminal) broken(p *printer, r *Report, title string, o outcome) {
 			if others := alike[1:]; len(others) > 0 {
 				p.row(0)
 				p.row(4, p.paint(bold, "The same cause breaks "+words.Count(len(others), "more check")+":"))
-				p.prose(6, "", plain, strings.Join(mapSlice(others, checkID), ", "))
+				p.prose(6, "", plain, strings.Join(lists.Map(others, checkID), ", "))
 			}
 		}
 	}
 }
 
-func (t Terminal) known(p *printer, r *Report) {
-	if t.Verbose {
-		t.broken(p, r, "Known failures", known)
+func (p *printer) known(r *result.Report) {
+	if p.Verbose {
+		p.broken(r, "Known failures", known)
 	}
-	checks := r.checksWith(known)
-	if len(checks) == 0 || t.Quiet {
+	checks := checksWith(r, known)
+	if len(checks) == 0 || p.Quiet {
 		return
 	}
 	p.heading("Known failures, from the baseline")
 	for _, c := range checks {
-		p.row(2, p.mark(known), p.paint(plain, c.ID), p.paint(dim, line(c.BaselineReason)))
+		p.row(2, p.mark(known), p.paint(plain, c.ID), p.paint(dim, Line(c.BaselineReason)))
 	}
 }
 
-func (t Terminal) notRun(p *printer, r *Report) {
-	hindrances := r.hindrances()
-	if len(hindrances) == 0 {
+func (p *printer) notRun(r *result.Report) {
+	reasons := whyNotRun(r)
+	if len(reasons) == 0 {
 		return
 	}
 	p.heading("Not run")
-	for i, h := range hindrances {
-		if rest := len(hindrances) - i; i == hindrancesShown && rest > 1 && !t.Verbose {
+	for i, why := range reasons {
+		if rest := len(reasons) - i; i == reasonsShown && rest > 1 && !p.Verbose {
 			p.row(2, p.paint(dim, "… and "+words.Count(rest, "more cause")+"; --verbose lists them"))
 			return
 		}
-		p.prose(2, outcome(NotRun).Mark()+" ", plain, h.String())
+		p.prose(2, notRun.Mark()+" ", plain, why)
 	}
 }
 
@@ -141,7 +140,7 @@ func (p *printer) list(title string, s style, items []string) {
 	}
 }
 
-func (p *printer) leftovers(r *Report) {
+func (p *printer) leftovers(r *result.Report) {
 	if len(r.Leftovers) > 0 {
 		p.heading("Left changed on the server")
 	}
@@ -153,39 +152,28 @@ func (p *printer) leftovers(r *Report) {
 	}
 }
 
-func (v Verdict) style() style {
-	switch v {
-	case Pass:
-		return green
-	case Fail:
-		return red
-	default:
-		return yellow
-	}
-}
-
 // banner prints the last word, and returns the indent that lines up with its sentence.
 func (p *printer) banner(s style, word, sentence string) int {
 	word = strings.ToUpper(word)
-	if p.colour {
+	if p.Colour {
 		word = " " + word + " "
 	}
 	p.row(0)
 	indent := columns(word) + 2
-	lines := wrap(sentence, p.width-indent)
+	lines := wrap(sentence, p.Width-indent)
 	p.row(0, p.paint(s+banner, word), "", p.paint(plain, lines[0]))
 	p.rows(indent, plain, lines[1:])
 	return indent
 }
 
-func (p *printer) verdict(r *Report) {
+func (p *printer) verdict(r *result.Report) {
 	if r.Stopped != "" {
 		p.heading("Stopped early")
 		p.prose(2, "", yellow, r.Stopped)
 	}
-	indent := p.banner(r.Verdict.style(), string(r.Verdict), r.meaning())
-	p.row(indent, p.tally(tallyOf(r.checks(nil))))
-	p.row(indent, p.paint(dim, r.effort()))
+	indent := p.banner(verdictStyles[r.Verdict], string(r.Verdict), Meaning(r))
+	p.row(indent, p.tally(tallyOf(lists.Where(r.Checks, nil))))
+	p.row(indent, p.paint(dim, effort(r)))
 	if r.Advice != "" {
 		p.row(0)
 		p.prose(0, "", bold, r.Advice)

@@ -1,9 +1,12 @@
-package reports
+package render
 
 import (
+	"cmp"
 	"io"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/mcpconform/mcpconform/reports/result"
 )
 
 // style is an ANSI graphic rendition.
@@ -20,33 +23,23 @@ const (
 	banner style = ";1;7"
 )
 
-func (o outcome) style() style {
-	switch o {
-	case outcome(Passed):
-		return green
-	case outcome(Failed):
-		return red
-	case outcome(Warned), known:
-		return yellow
-	case outcome(NotRun):
-		return cyan
-	default:
-		return dim
-	}
-}
+var (
+	outcomeStyles = map[outcome]style{passed: green, failed: red, warned: yellow, known: yellow, notRun: cyan}
+	verdictStyles = map[result.Verdict]style{result.Pass: green, result.Fail: red, result.Partial: yellow, result.Incomplete: yellow}
+)
+
+func (o outcome) style() style { return cmp.Or(outcomeStyles[o], dim) }
 
 // printer builds indented plain or coloured text.
 type printer struct {
 	strings.Builder
-	colour bool
-	// width is where prose wraps; 0 never wraps.
-	width int
+	Terminal
 }
 
 // paint is how all text enters the output, so none of it escapes being made printable.
 func (p *printer) paint(s style, text string) string {
 	text = command(text)
-	if !p.colour || s == plain || text == "" {
+	if !p.Colour || s == plain || text == "" {
 		return text
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
@@ -71,7 +64,7 @@ func (p *printer) heading(text string) {
 
 // prose prints wrapped text after a dim label, which may be empty.
 func (p *printer) prose(indent int, label string, s style, text string) {
-	for _, wrapped := range wrap(line(text), p.width-indent-columns(label)) {
+	for _, wrapped := range wrap(Line(text), p.Width-indent-columns(label)) {
 		p.row(indent, p.paint(dim, label)+p.paint(s, wrapped))
 		label = pad("", columns(label))
 	}
