@@ -2,226 +2,237 @@ package suite_test
 
 import (
 	"bytes"
-	"cmp"
+	"encoding/base64"
 	"encoding/json"
-	"errors"
+	"image"
+	"image/png"
 	"io"
-	"io/fs"
 	"maps"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"sync"
-	"testing"
-
-	. "github.com/onsi/gomega"
+	"time"
 )
 
-type recordedExchange struct {
-	Note, Method, Path string
-	Status             int
-	Headers            map[string]string `json:"response_headers"`
-	Body               string            `json:"response_body"`
-}
-
-// standIn behaves as the recorded server did. Every answer is a recorded one,
-// found by its note; only ids and state are filled in.
+// standIn behaves as the one public server of the REST protocol does, mistakes included, with names and words of its own.
 type standIn struct {
-	t         *testing.T
-	exchanges []recordedExchange
+	// limit is how many requests a client may send, or 0 for any number.
+	limit int
 
 	mu          sync.Mutex
+	requests    map[string]int
 	active      any
 	deactivated map[any]bool
-	modules     map[string]string
+	disabled    map[string]bool
 }
 
-func newStandIn(t *testing.T) *standIn {
-	t.Helper()
-	g := NewWithT(t)
-	data, err := os.ReadFile("../../shared/recordings/profullstack-1.5.1.jsonl")
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("the recordings are not beside this checkout")
-	}
-	g.Expect(err).NotTo(HaveOccurred())
-	s := &standIn{t: t, deactivated: map[any]bool{}, modules: map[string]string{}}
-	for line := range bytes.Lines(data) {
-		var exchange recordedExchange
-		g.Expect(json.Unmarshal(line, &exchange)).To(Succeed())
-		s.exchanges = append(s.exchanges, exchange)
-	}
-	s.active = s.find("GET /status", "").object()["activeModel"]
-	return s
-}
+var (
+	standInModels       = []string{"writer", "painter", "listener", "poet"}
+	standInCapabilities = map[any]string{"writer": "text-generation", "painter": "image-generation", "listener": "speech-to-text", "poet": "text-generation"}
+	standInModules      = []string{"sums-module", "bare", "pulse", "notes-module", "spare-module"}
+)
 
-// find returns the first exchange for a request, or for any when that is "", whose note holds the given words.
-func (s *standIn) find(request, note string) recordedExchange {
-	exchange, found := s.lookUp(request, note)
-	if !found {
-		s.t.Errorf("nothing is recorded for %q with the note %q", request, note)
-	}
-	return exchange
-}
-
-func (s *standIn) lookUp(request, note string) (recordedExchange, bool) {
-	for _, e := range s.exchanges {
-		if (request == "" || e.Method+" "+e.Path == request) && strings.Contains(e.Note, note) {
-			return e, true
-		}
-	}
-	return recordedExchange{Status: http.StatusTeapot}, false
-}
-
-func (e recordedExchange) object() (body members) {
-	_ = json.Unmarshal([]byte(e.Body), &body)
-	return body
-}
-
-func (e recordedExchange) with(changes members) recordedExchange {
-	body := e.object()
-	maps.Copy(body, changes)
-	encoded, _ := json.Marshal(body)
-	e.Body = string(encoded)
-	return e
-}
-
-func (s *standIn) listed(list, key string, id any) members {
-	items, _ := s.find("GET /"+list, "").object()[list].([]any)
-	for _, item := range items {
-		if fields, _ := item.(members); fields[key] == id {
-			return fields
-		}
-	}
-	return nil
+func newStandIn() *standIn {
+	return &standIn{active: "poet", requests: map[string]int{}, deactivated: map[any]bool{}, disabled: map[string]bool{}}
 }
 
 func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
 	s.mu.Lock()
-	answer := s.answer(r, body)
-	s.mu.Unlock()
-	respond(w, answer.Status, rawBody{answer.Headers["content-type"], answer.Body})
+	defer s.mu.Unlock()
+	status, body := s.admit(r)
+	respond(w, status, body)
 }
 
-func (s *standIn) answer(r *http.Request, body []byte) recordedExchange {
-	method := strings.Replace(r.Method, http.MethodHead, http.MethodGet, 1)
-	request := method + " " + r.URL.EscapedPath()
-	shape, id := request, ""
-	if segments := strings.Split(request, "/"); len(segments) > 2 && !slices.Contains([]string{"POST /model/infer", "POST /model/deactivate"}, request) {
-		id, segments[2] = segments[2], "*"
-		shape = strings.Join(segments, "/")
+// admit answers what never reaches a route.
+func (s *standIn) admit(r *http.Request) (int, any) {
+	if r.Method == http.MethodOptions {
+		return 204, rawBody{"text/plain", ""}
 	}
-	model, module := s.listed("models", "id", id), s.listed("modules", "name", id)
+	client, origin := r.Header.Get("X-Forwarded-For"), r.Header.Get("Origin")
+	s.requests[client]++
 	switch {
-	case method == http.MethodOptions:
-		return s.find("", "CORS preflight")
-	case shape == "GET /status":
-		return s.find(request, "").with(members{"activeModel": s.active})
-	case shape == "GET /model/*" && model != nil:
-		return s.find("GET /model/gpt-4", "").with(model)
-	case shape == "GET /model/*":
-		return s.find("GET /model/nope", "")
-	case shape == "POST /model/*/activate" && model != nil:
-		s.active, s.deactivated[id] = id, false
-		return s.find("", "activate, no body").with(members{"activeModel": id})
-	case shape == "POST /model/*/activate":
-		return s.find("", "activate unknown model")
-	case shape == "POST /model/deactivate":
-		s.deactivated[s.active], s.active = true, nil
-		return s.find(request, "")
-	case shape == "POST /model/infer" && s.active == nil:
-		return s.find("", "no active model")
-	case shape == "POST /model/infer":
-		return s.infer(s.active, body)
-	case shape == "POST /model/*/infer":
-		return s.infer(id, body)
-	case request == "POST /tools/template":
-		return s.callTool(body)
-	case shape == "GET /resources/*":
-		return s.find("", "percent-encoded URI")
-	case shape == "GET /modules":
-		return s.listModules()
-	case shape == "GET /modules/*" && module != nil:
-		return s.find(request, "").with(members{"status": cmp.Or(s.modules[id], "enabled")})
-	case shape == "GET /modules/*":
-		return s.find("GET /modules/nope", "")
-	case shape == "POST /modules/*/enable", shape == "POST /modules/*/disable":
-		if module == nil {
-			return s.find(strings.Replace(shape, "*", "nope", 1), "")
+	case s.limit > 0 && s.requests[client] > s.limit:
+		return problem(429, "slow down") // with no Retry-After
+	case r.Method == http.MethodPost && origin != "" && origin != "http://"+r.Host:
+		return bareError(403, "another site may change nothing")
+	}
+	return s.route(r)
+}
+
+// bareError is an error without the envelope.
+func bareError(status int, text string) (int, any) { return status, members{"error": text} }
+
+func (s *standIn) route(r *http.Request) (int, any) {
+	route, id := strings.Replace(r.Method, http.MethodHead, http.MethodGet, 1)+" "+r.URL.EscapedPath(), ""
+	if parts := strings.Split(route, "/"); len(parts) > 2 && route != "POST /model/infer" && route != "POST /model/deactivate" {
+		id, parts[2] = parts[2], "*"
+		route = strings.Join(parts, "/")
+	}
+	switch route {
+	case "GET /":
+		return 200, members{"name": "Stand-in", "version": "0.3.0", "status": "running", "modules": each(standInModules, moduleSummary)}
+	case "POST /":
+		return 200, members{"jsonrpc": "2.0", "id": nil, "error": members{"code": -32700, "message": "unreadable"}}
+	case "GET /status":
+		return 200, members{"status": "running", "activeModel": s.active, "uptime": 2.5, "timestamp": time.Now()}
+	case "GET /health":
+		return 200, members{"status": "healthy", "checks": members{"server": "up", "models": "loaded"}}
+	case "GET /metrics":
+		return 200, members{"uptime": 2.5, "memory": members{}, "cpu": members{}}
+	case "GET /models":
+		return 200, members{"models": each(standInModels, s.model)}
+	case "GET /model/*": // which takes /model/active too
+		if !slices.Contains(standInModels, id) {
+			return bareError(404, "no such model")
 		}
-		answer := s.find(strings.Replace(shape, "*", "mcp-module-template", 1), "")
-		s.modules[id], _ = answer.object()["status"].(string)
-		return answer.with(members{"name": id})
+		return 200, merged(s.model(id), members{"isActive": s.active == id})
+	case "POST /model/*/activate":
+		if !slices.Contains(standInModels, id) {
+			return problem(500, "no such model")
+		}
+		s.active, s.deactivated[id] = id, false
+		return 200, members{"activeModel": id, "status": "activated", "timestamp": time.Now(), "config": members{}}
+	case "POST /model/deactivate":
+		s.deactivated[s.active], s.active = true, nil
+		return 200, members{"success": true}
+	case "POST /model/infer":
+		if s.active == nil {
+			return 400, members{"error": members{"code": "no_active_model", "message": "activate a model first"}}
+		}
+		return s.infer(s.active, r)
+	case "POST /model/*/infer":
+		return s.infer(id, r)
+	case "GET /tools":
+		return 200, members{"tools": []any{members{"name": "notes", "module": "notes-module", "endpoints": moduleEndpoints}}}
+	case "POST /tools/*":
+		if id == "notes" {
+			return callNotes(r)
+		}
+	case "GET /resources": // No route reads what is listed here.
+		return 200, members{"resources": []any{members{"uri": "resource://notes/about", "name": "About", "description": "What notes are.", "mimeType": "application/json"}}}
+	case "GET /modules":
+		return 200, members{"modules": each(standInModules, s.module)}
+	case "GET /modules/*":
+		if !slices.Contains(standInModules, id) {
+			return bareError(404, "no such module")
+		}
+		return 200, s.module(id)
+	case "POST /modules/*/enable", "POST /modules/*/disable":
+		// Only here does a module also go by its short name.
+		for _, name := range standInModules {
+			if name == id || name == id+"-module" {
+				s.disabled[name] = strings.HasSuffix(route, "/disable")
+				return 200, members{"name": name, "status": s.module(name)["status"], "timestamp": time.Now()}
+			}
+		}
 	}
-	if exchange, found := s.lookUp(request, "[main]"); found {
-		return exchange
-	}
-	return s.find("", "unknown route")
+	return problem(404, "nothing is here")
 }
 
-func (s *standIn) listModules() recordedExchange {
-	listing := s.find("GET /modules", "")
-	modules, _ := listing.object()["modules"].([]any)
-	for _, module := range modules {
-		fields, _ := module.(members)
-		name, _ := fields["name"].(string)
-		fields["status"] = cmp.Or(s.modules[name], "enabled")
+func each(names []string, describe func(string) members) (all []members) {
+	for _, name := range names {
+		all = append(all, describe(name))
 	}
-	return listing.with(members{"modules": modules})
+	return all
 }
 
-func (s *standIn) callTool(body []byte) recordedExchange {
-	var in members
+func merged(object, more members) members {
+	maps.Copy(object, more)
+	return object
+}
+
+// model stays "activated" when another becomes the active one.
+func (s *standIn) model(id string) members {
+	model := members{
+		"id": id, "name": "The " + id, "version": "2", "description": "A model.",
+		"capabilities": []string{standInCapabilities[id]}, "provider": "nobody", "status": "activated",
+	}
+	if s.deactivated[id] {
+		model["status"] = "deactivated"
+	}
+	return model
+}
+
+var moduleEndpoints = []members{{"path": "/about", "method": "GET", "description": "Says what the module is."}}
+
+func moduleSummary(name string) members {
+	summary := members{"name": name, "version": "0.1.0", "description": "A module.", "tools": []string{}}
+	if name == "notes-module" {
+		summary["tools"] = []string{"notes"}
+	}
+	return summary
+}
+
+func (s *standIn) module(name string) members {
+	module := merged(moduleSummary(name), members{"enabled": true, "status": "enabled"})
+	if s.disabled[name] {
+		module["status"] = "disabled"
+	}
+	if name != "notes-module" {
+		delete(module, "tools")
+	}
+	if name != "sums-module" && name != "bare" {
+		module["endpoints"] = moduleEndpoints
+	}
+	return module
+}
+
+// inputOf reads JSON under any content type. A form is unreadable, and an array has no members.
+func inputOf(r *http.Request) (input members, readable bool) {
+	var value any
+	body, _ := io.ReadAll(r.Body)
+	_ = json.Unmarshal(body, &value)
+	input, _ = value.(members)
+	return input, value != nil
+}
+
+func callNotes(r *http.Request) (int, any) {
+	input, readable := inputOf(r)
 	switch {
-	case !json.Valid(body):
-		return s.find("", "tool malformed JSON")
-	case json.Unmarshal(body, &in) != nil || in["action"] == nil:
-		return s.find("", "tool missing param")
+	case !readable:
+		return bareError(500, "unreadable")
+	case input["action"] == nil:
+		return bareError(400, "say which action")
 	}
-	return s.find("", "tool happy path")
+	return 200, members{"tool": "notes", "action": input["action"], "result": []any{}, "timestamp": time.Now()}
 }
 
-func (s *standIn) infer(id any, body []byte) recordedExchange {
-	var in members
-	_ = json.Unmarshal(body, &in)
-	outside := func(name string, low, high float64) bool {
-		value, isNumber := in[name].(float64)
-		return in[name] != nil && (!isNumber || value < low || value > high)
-	}
-	streams := in["stream"] == true
-	switch {
-	case bytes.HasPrefix(body, []byte("--")):
-		return s.find("", "multipart audio json")
-	case !json.Valid(body):
-		return s.find("POST /model/gpt-4/infer", "malformed JSON")
-	case s.listed("models", "id", id) == nil && streams:
-		return s.find("", "unknown model, stream")
-	case s.listed("models", "id", id) == nil:
-		return s.find("POST /model/nope/infer", "")
+func (s *standIn) infer(id any, r *http.Request) (int, any) {
+	input, readable := inputOf(r)
+	if !readable {
+		return problem(500, "unreadable")
 	}
 	if s.deactivated[id] {
 		s.active, s.deactivated[id] = id, false
 	}
-	switch noPrompt := in["prompt"] == nil || in["prompt"] == ""; {
-	case streams && noPrompt:
-		return s.find("", "stream, missing prompt")
-	case streams:
-		return s.find("", "] stream")
-	case noPrompt:
-		return s.find("", "] missing prompt")
-	case outside("temperature", 0, 2):
-		return s.find("", "temperature 5")
-	case outside("max_tokens", 1, 1e9):
-		return s.find("", "max_tokens=-1")
-	case outside("top_p", 0, 1):
-		return s.find("", "top_p=1.5")
-	case id == "whisper":
-		return s.find("", "whisper JSON without audioFile")
-	case id == "stable-diffusion" && in["samples"] == 2.0:
-		return s.find("", "image, samples 2")
-	case id == "stable-diffusion":
-		return s.find("", "image, active model")
+	outside := func(name string, least, most float64) bool {
+		value, isNumber := input[name].(float64)
+		return input[name] != nil && (!isNumber || value < least || value > most)
 	}
-	return s.find("", "] happy path").with(members{"modelId": id})
+	answer := members{"modelId": id, "response": "Good day.", "timestamp": time.Now(), "rawResponse": members{}, "parameters": members{}}
+	switch {
+	case input["stream"] == true:
+		return 200, rawBody{"text/event-stream", `data: {"error":{"code":"no_stream","message":"the stream broke"}}` + "\n\n"}
+	case standInCapabilities[id] == "":
+		return problem(500, "no such model")
+	case input["prompt"] == nil || input["prompt"] == "":
+		return problem(400, "give a prompt")
+	case r.Header.Get("Authorization") != "" || r.Header.Get("X-Api-Key") != "":
+		return problem(500, "the provider refuses the caller's key")
+	case id == "listener":
+		return problem(500, "no audio")
+	case id == "painter":
+		samples, _ := input["samples"].(float64)
+		answer["response"] = slices.Repeat([]members{{"base64": onePixel(), "seed": 7, "finishReason": "done"}}, max(int(samples), 1))
+	case outside("temperature", 0, 2) || outside("max_tokens", 1, 1e9) || outside("top_p", 0, 1):
+		return problem(500, "a parameter is out of range")
+	}
+	return 200, answer
+}
+
+func onePixel() string {
+	var file bytes.Buffer
+	_ = png.Encode(&file, image.NewGray(image.Rect(0, 0, 1, 1)))
+	return base64.StdEncoding.EncodeToString(file.Bytes())
 }

@@ -1,8 +1,6 @@
 package suite_test
 
 import (
-	"net/http"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 
@@ -20,9 +18,9 @@ var recordedFailures = []string{
 
 func TestTheRecordedServerGetsItsTrueVerdict(t *testing.T) {
 	g := NewWithT(t)
-	server := newStandIn(t)
+	server := newStandIn()
 	before := stateOf(server)
-	report := runSuite(t, suite.Config{Handler: server, Allow: []string{"all"}, Tools: map[string]map[string]any{"template": {"action": "get"}}})
+	report := runSuite(t, suite.Config{Handler: server, Allow: []string{"all"}, Tools: map[string]map[string]any{"notes": {"action": "get"}}})
 
 	g.Expect(checksThat(report, reports.Failed)).To(ConsistOf(recordedFailures), explained(report))
 	g.Expect(checksThat(report, reports.Warned)).To(ConsistOf(
@@ -33,7 +31,7 @@ func TestTheRecordedServerGetsItsTrueVerdict(t *testing.T) {
 		// Fields of the examples that it lacks.
 		"tools.list.fields", "modules.get.fields", "metrics.read.fields", "models.deactivate.fields",
 		"inference.named.leaves-active",
-		// Its image provider was a stand-in that paints one pixel.
+		// Like the provider behind the recorded server, it paints one pixel.
 		"inference.image.size",
 	), explained(report))
 	g.Expect(stateOf(server)).To(Equal(before))
@@ -43,17 +41,11 @@ func TestTheRecordedServerGetsItsTrueVerdict(t *testing.T) {
 func TestTheRecordedRateLimitAddsNoFailureAndHidesNoChange(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := NewWithT(t)
-		server := newStandIn(t)
-		before := stateOf(server)
-		limited := server.find("", "request 101")
-		var requests atomic.Int64
-		report := runSuite(t, inMemory(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if requests.Add(1) > 100 {
-				respond(w, limited.Status, rawBody{limited.Headers["content-type"], limited.Body})
-				return
-			}
-			server.ServeHTTP(w, r)
-		})))
+		server := newStandIn()
+		before := stateOf(newStandIn())
+		server.limit = 100
+		report := runSuite(t, inMemory(t, server))
+		server.limit = 0
 		g.Expect(recordedFailures).To(ContainElements(checksThat(report, reports.Failed)), explained(report))
 		g.Expect(checksThat(report, reports.Warned)).To(ContainElement("ratelimit.retry-after"))
 		expectRestoredOrReported(g, report, before, stateOf(server))
