@@ -15,41 +15,11 @@ const (
 	V20260728 Revision = "2026-07-28"
 )
 
-type traits uint
-
-const (
-	streamableHTTP traits = 1 << iota
-	audio
-	batches
-	structuredContent
-	resourceLinks
-	versionHeader
-	defaultDialect
-	stateless
-)
-
-// table says what each revision changed, oldest first. A new revision is one more row.
-var table = []struct {
-	revision    Revision
-	adds, drops traits
-}{
-	{revision: V20241105},
-	{revision: V20250326, adds: streamableHTTP | audio | batches},
-	{revision: V20250618, adds: structuredContent | resourceLinks | versionHeader, drops: batches},
-	{revision: V20251125, adds: defaultDialect},
-	{revision: V20260728, adds: stateless},
-}
-
 // Revisions lists the known revisions, oldest first.
-func Revisions() (all []Revision) {
-	for _, row := range table {
-		all = append(all, row.revision)
-	}
-	return all
-}
+func Revisions() []Revision { return []Revision{V20241105, V20250326, V20250618, V20251125, V20260728} }
 
 // Latest is the newest known revision.
-func Latest() Revision { return table[len(table)-1].revision }
+func Latest() Revision { return slices.Max(Revisions()) }
 
 // LatestWithHandshake is the newest revision that initialize can agree on.
 func LatestWithHandshake() Revision {
@@ -59,36 +29,26 @@ func LatestWithHandshake() Revision {
 // Known reports whether Revisions lists r.
 func (r Revision) Known() bool { return slices.Contains(Revisions(), r) }
 
-func (r Revision) has(trait traits) bool {
-	var all traits
-	for _, row := range table {
-		if row.revision <= r {
-			all = all&^row.drops | row.adds
-		}
-	}
-	return all&trait != 0
-}
-
 // Stateless reports whether each request stands alone, with no initialize and no session.
-func (r Revision) Stateless() bool { return r.has(stateless) }
+func (r Revision) Stateless() bool { return r >= V20260728 }
 
 // StreamableHTTP reports whether the revision defines that transport.
-func (r Revision) StreamableHTTP() bool { return r.has(streamableHTTP) }
+func (r Revision) StreamableHTTP() bool { return r >= V20250326 }
 
 // Batches reports whether a server has to take JSON-RPC batches.
-func (r Revision) Batches() bool { return r.has(batches) }
+func (r Revision) Batches() bool { return r >= V20250326 && r < V20250618 }
 
 // Audio reports whether content may be audio.
-func (r Revision) Audio() bool { return r.has(audio) }
+func (r Revision) Audio() bool { return r >= V20250326 }
 
 // StructuredContent reports whether tools have outputSchema and structuredContent.
-func (r Revision) StructuredContent() bool { return r.has(structuredContent) }
+func (r Revision) StructuredContent() bool { return r >= V20250618 }
 
 // ResourceLinks reports whether content may be a resource_link.
-func (r Revision) ResourceLinks() bool { return r.has(resourceLinks) }
+func (r Revision) ResourceLinks() bool { return r >= V20250618 }
 
 // VersionHeader reports whether requests over HTTP carry MCP-Protocol-Version.
-func (r Revision) VersionHeader() bool { return r.has(versionHeader) }
+func (r Revision) VersionHeader() bool { return r >= V20250618 }
 
 // DefaultDialect reports whether a tool's schema with no $schema is JSON Schema 2020-12.
-func (r Revision) DefaultDialect() bool { return r.has(defaultDialect) }
+func (r Revision) DefaultDialect() bool { return r >= V20251125 }
