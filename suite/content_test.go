@@ -91,7 +91,7 @@ func answering(outputSchema string, results map[string]string) http.Handler {
 
 func TestContentStaysOutOfReports(t *testing.T) {
 	blob := base64.StdEncoding.EncodeToString([]byte("PRIVATE bytes"))
-	twins := func(value string) string {
+	bothForms := func(value string) string {
 		return fmt.Sprintf(`{"content":[{"type":"text","text":%q}],"structuredContent":%s}`, value, value)
 	}
 	const anyObject = `{"type":"object"}`
@@ -105,8 +105,8 @@ func TestContentStaysOutOfReports(t *testing.T) {
 		"a prompt": {"prompts/get", anyObject, `{"description":"PRIVATE","messages":[{"role":"user","content":` +
 			`{"type":"resource","resource":{"uri":"file:///PRIVATE","text":"PRIVATE"}}}]}`, ""},
 		"an event stream":  {"tools/call", anyObject, "data: {\"structuredContent\":{},\r\ndata: \"content\":[{\"type\":\"text\",\"text\":\"PRIVATE\"}]}", ""},
-		"keys and numbers": {"tools/call", anyObject, twins(`{"PRIVATE":[7654321,"PRIVATE"]}`), ""},
-		"values that a schema needs": {"tools/call", rows, twins(`{"rows":[` + strings.Repeat(`{"day":"day-1","who":"PRIVATE"},`, 300) + `{}]}`),
+		"keys and numbers": {"tools/call", anyObject, bothForms(`{"PRIVATE":[7654321,"PRIVATE"]}`), ""},
+		"values that a schema needs": {"tools/call", rows, bothForms(`{"rows":[` + strings.Repeat(`{"day":"day-1","who":"PRIVATE"},`, 300) + `{}]}`),
 			"Content was kept because context.tools.structured depends on it: exchange "},
 		"a failing tool": {"tools/call", anyObject, `{"isError":true,"content":[{"type":"text","text":"the order is unknown"}],"_meta":{"row":"PRIVATE"}}`, "the order is unknown"},
 	} {

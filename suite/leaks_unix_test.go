@@ -52,7 +52,7 @@ func TestWhatACommandIsGivenReachesNoOutput(t *testing.T) {
 			g.Expect(os.WriteFile(filepath.Join(dir, "server"), []byte(c.script), 0o600)).To(Succeed())
 			run := func(args ...string) (string, error) {
 				command := exec.CommandContext(t.Context(), binary, args...)
-				// The last two are in the mock's answers, and masking them there would spoil the evidence.
+				// The last two are in the mock's answers, and masking them there would change the evidence.
 				command.Dir, command.Env = dir, append(os.Environ(), "PLAIN=HUSH5", "DATABASE_URL=postgres://app:HUSH6@db/x", "MCPCONFORM_TOKEN=HUSH7",
 					"MCPCONFORM_HEADER_X=HUSH8", "MCPCONFORM_QUERY_X=HUSH9", "MCPCONFORM_MOCK_X=stays", "KIND=object", "TOOL=calculator")
 				output, err := command.CombinedOutput()

@@ -78,7 +78,7 @@ func rewrite(report *reports.Report, judge reports.Judge, change func(*reports.E
 			reword(report.Checks, judged.Checks)
 			return needs, true, nil
 		}
-		maps.Copy(needs, blame(original.Checks, judged.Checks, touched, needs, round))
+		maps.Copy(needs, moreToKeep(original.Checks, judged.Checks, touched, needs, round))
 	}
 }
 
@@ -88,8 +88,8 @@ func sameOutcome(a, b reports.Check) bool {
 		slices.EqualFunc(a.Findings, b.Findings, func(f, g reports.Finding) bool { return f.Exchange == g.Exchange && f.Where == g.Where })
 }
 
-// blame says what more to keep, from the most exact clue that there is. It always names one of the touched exchanges.
-func blame(before, after []reports.Check, touched map[int]bool, needs map[int]need, round int) map[int]need {
+// moreToKeep says what more to keep, from the most exact clue that there is. It always names one of the touched exchanges.
+func moreToKeep(before, after []reports.Check, touched map[int]bool, needs map[int]need, round int) map[int]need {
 	more := map[int]need{}
 	keep := func(id int, pointer, check string) {
 		if n, begun := more[id]; touched[id] && !slices.Contains(n.pointers, pointer) {

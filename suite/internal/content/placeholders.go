@@ -65,7 +65,7 @@ func declaredNames(exchanges []reports.Exchange) map[string]bool {
 	for i := range exchanges {
 		if x := &exchanges[i]; x.Endpoint == "tools/list" && x.Response != nil && bytes.Contains(x.Response.Body, []byte(`"outputSchema"`)) {
 			for _, f := range framesOf(x) {
-				scan(x.Response.Body, f, func(t token) string {
+				scan(f.text(x.Response.Body), func(t token) string {
 					if strings.Contains(t.pointer, "/outputSchema/") {
 						names[textOf(t.raw)] = true
 					}
@@ -83,28 +83,38 @@ func withPlaceholders(x *reports.Exchange, protocol reports.Protocol, names map[
 	asked := slices.Contains([]string{"resources/read", "prompts/get", "tools/call"}, x.Endpoint) ||
 		strings.Contains(x.Endpoint, " /resources/{") || strings.Contains(x.Endpoint, " /tools/{")
 	// Over stdio, a response can turn up in a later exchange.
-	stray := x.Request.Method == "STDIO" && (bytes.Contains(body, []byte(`"content"`)) || bytes.Contains(body, []byte(`"contents"`)))
-	if !asked && !stray {
+	misplaced := x.Request.Method == "STDIO" && (bytes.Contains(body, []byte(`"content"`)) || bytes.Contains(body, []byte(`"contents"`)))
+	if !asked && !misplaced {
 		return nil
 	}
-	var edits []edit
-	for _, f := range framesOf(x) {
-		text := bytes.TrimSpace(bytes.TrimPrefix(f.text(body), []byte("\uFEFF")))
-		e := envelopeOf(text)
-		switch {
-		case len(text) == 0, !e.hasContent() && (!asked || x.Response.Status >= http.StatusBadRequest):
-		case text[0] != '{' && text[0] != '[' && !json.Valid(text):
-			for _, s := range f {
-				edits = append(edits, edit{s, placeholder + invalidByte(body[s.start:s.end])})
-			}
-		case protocol == reports.Control:
-			edits = append(edits, scan(body, f, restData(x, text, kept))...)
-		default:
-			edits = append(edits, scan(body, f, messageData(&e, names, kept))...)
+	return rewriteFrames(x, func(text []byte) []byte {
+		message := bytes.TrimPrefix(text, []byte("\uFEFF"))
+		e := envelopeOf(message)
+		if !e.hasContent() && (!asked || x.Response.Status >= http.StatusBadRequest) {
+			return text
 		}
+		var rewritten, unread []byte
+		if protocol == reports.Control {
+			rewritten, unread = scan(text, restData(x, message, kept))
+		} else {
+			rewritten, unread = scan(text, messageData(&e, names, kept))
+		}
+		return append(rewritten, brokenPlaceholder(unread)...)
+	})
+}
+
+// breakage matches what tells how a text stops being JSON, and nothing of what it says.
+var breakage = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\s,:{}\[\]]*(NaN|-?Infinity|undefined|")?`)
+})
+
+// brokenPlaceholder stands for the part of a text that is no JSON. It is none either, since that is evidence.
+func brokenPlaceholder(unread []byte) string {
+	start := breakage().Find(unread)
+	if len(start) == len(unread) {
+		return string(start)
 	}
-	slices.SortFunc(edits, func(a, b edit) int { return a.start - b.start })
-	return edited(x.Response, edits)
+	return string(start) + placeholder + invalidByte(unread)
 }
 
 // restData treats all of a body as data, unless it is nothing but an error, or the result of the suite's own sum.
@@ -121,7 +131,7 @@ func restData(x *reports.Exchange, text []byte, kept []string) func(token) strin
 		if t.key > 0 && t.pointer == "" && textOf(t.raw) == "error" || t.isKept(kept) {
 			return ""
 		}
-		return standIn(t)
+		return placeholderFor(t)
 	}
 }
 
@@ -136,14 +146,14 @@ func messageData(e *envelope, names map[string]bool, kept []string) func(token) 
 			t.isKept(kept) || protocolValue().MatchString(t.pointer) || e.saysWhatFailed(t.pointer) {
 			return ""
 		}
-		return standIn(t)
+		return placeholderFor(t)
 	}
 	original := e.Result.StructuredContent
 	var value any
 	if json.Unmarshal(original, &value) != nil {
 		return data
 	}
-	isTwin := func(text string) bool {
+	repeatsStructured := func(text string) bool {
 		var said any
 		return json.Unmarshal([]byte(text), &said) == nil && reflect.DeepEqual(said, value)
 	}
@@ -151,40 +161,37 @@ func messageData(e *envelope, names map[string]bool, kept []string) func(token) 
 		// A failing tool's words stay, and so does structuredContent that only repeats them.
 		var blocks []struct{ Text string }
 		_ = json.Unmarshal(e.Result.Content, &blocks) // What does not fit stays empty.
-		if slices.ContainsFunc(blocks, func(block struct{ Text string }) bool { return isTwin(block.Text) }) {
+		if slices.ContainsFunc(blocks, func(block struct{ Text string }) bool { return repeatsStructured(block.Text) }) {
 			kept = append(slices.Clone(kept), structured)
 		}
 		return data
 	}
 	// The text that repeats structuredContent goes on repeating it.
-	twin := sync.OnceValue(func() string {
-		edits := scan(original, frame{{0, len(original)}}, func(t token) string {
+	repetition := sync.OnceValue(func() string {
+		rewritten, _ := scan(original, func(t token) string {
 			t.pointer = structured + t.pointer
 			return data(t)
 		})
-		if changed := edited(&reports.Response{Body: reports.Body(original)}, edits); changed != nil {
-			return quoted(string(changed.Body))
+		if bytes.Equal(rewritten, original) {
+			return ""
 		}
-		return ""
+		return quoted(string(rewritten))
 	})
 	return func(t token) string {
-		if t.key == 0 && errorWords().MatchString(t.pointer) && isTwin(textOf(t.raw)) {
-			return twin()
+		if t.key == 0 && errorWords().MatchString(t.pointer) && repeatsStructured(textOf(t.raw)) {
+			return repetition()
 		}
 		return data(t)
 	}
 }
 
-// standIn is a placeholder of a token's own type, and broken where the token is.
-func standIn(t token) string {
-	raw := string(t.raw)
-	switch {
-	case slices.Contains([]string{`""`, "null", "false", "NaN", "Infinity", "-Infinity", "undefined", "\uFEFF"}, raw):
+// placeholderFor gives a placeholder of a token's own type.
+func placeholderFor(t token) string {
+	switch raw := string(t.raw); {
+	case raw == `""`, raw == "null", raw == "false":
 		return ""
 	case raw == "true":
 		return "false"
-	case raw[0] != '"' && !json.Valid(t.raw):
-		return "x" + invalidByte(t.raw)
 	case raw[0] != '"' && strings.Contains(raw, "."):
 		return "0.5"
 	case raw[0] != '"':
@@ -202,13 +209,7 @@ func standIn(t token) string {
 			text = base64.StdEncoding.EncodeToString([]byte(placeholder))
 		}
 	}
-	switch text = `"` + text + invalidByte(t.raw); {
-	case json.Valid(t.raw):
-		return text + `"`
-	case len(raw) > 1 && raw[len(raw)-1] == '"':
-		return text + "\t\"" // It has a bad escape or a control character.
-	}
-	return text
+	return `"` + text + invalidByte(t.raw) + `"`
 }
 
 func invalidByte(text []byte) string {
@@ -224,25 +225,21 @@ func withMaskedErrors(x *reports.Exchange, mask func(string) string, kept []stri
 	if !refusal && !bytes.Contains(body, []byte(`rror"`)) && !bytes.Contains(body, []byte(`"level"`)) {
 		return nil
 	}
-	var edits []edit
-	for _, f := range framesOf(x) {
-		text := f.text(body)
-		if refusal && len(f) == 1 && !json.Valid(text) {
-			edits = append(edits, edit{f[0], mask(string(text))})
-			continue
+	return rewriteFrames(x, func(text []byte) []byte {
+		if refusal && !json.Valid(text) {
+			return []byte(mask(string(text)))
 		}
 		e := envelopeOf(text)
-		edits = append(edits, scan(body, f, func(t token) string {
-			spoken := refusal || e.saysWhatFailed(t.pointer) || within(t.pointer, "/params/data") || e.Result.IsError && within(t.pointer, structured)
-			if t.key > 0 || !spoken || t.isKept(kept) || protocolValue().MatchString(t.pointer) {
+		rewritten, unread := scan(text, func(t token) string {
+			isMessage := refusal || e.saysWhatFailed(t.pointer) || within(t.pointer, "/params/data") || e.Result.IsError && within(t.pointer, structured)
+			if t.key > 0 || !isMessage || t.isKept(kept) || protocolValue().MatchString(t.pointer) {
 				return ""
 			}
 			if said, masked := textOf(t.raw), mask(textOf(t.raw)); masked != said {
 				return quoted(masked)
 			}
 			return ""
-		})...)
-	}
-	slices.SortFunc(edits, func(a, b edit) int { return a.start - b.start })
-	return edited(x.Response, edits)
+		})
+		return append(rewritten, mask(string(unread))...)
+	})
 }

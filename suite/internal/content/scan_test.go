@@ -42,3 +42,17 @@ func TestEventsKeepTheirValidityAndTheirChunks(t *testing.T) {
 		g.Expect(i).To(Equal(len(valid)))
 	}
 }
+
+func TestTextThatIsNoJSONStaysSoAndLosesItsContent(t *testing.T) {
+	for body, want := range map[string]string{
+		`{"a": NaN, "b": "PRIVATE"}`: `{"key1": NaN[content]`,
+		`["PRIVATE", "PRIV`:          `["[content]", "[content]`,
+		`[7,]`:                       `[0,]`,
+		`{} "PRIVATE"`:               `{} "[content]`,
+		"\uFEFF[\"PRIVATE\xe9\"]\n":  "\uFEFF[\"[content]\xff\"]\n",
+		"<p>PRIVATE\xe9</p>":         "[content]\xff",
+	} {
+		x := &reports.Exchange{Endpoint: "tools/call", Response: &reports.Response{Status: http.StatusOK, Body: reports.Body(body)}}
+		NewWithT(t).Expect(string(withPlaceholders(x, reports.Context, nil, nil).Body)).To(Equal(want))
+	}
+}
