@@ -20,17 +20,14 @@ func Read(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	// A pipe has no size, so the reading is limited too.
-	if info, err := file.Stat(); err != nil || info.Size() <= limit {
-		data, err := io.ReadAll(io.LimitReader(file, limit+1))
-		if err != nil {
-			return nil, err
-		}
-		if int64(len(data)) <= limit {
-			return data, nil
-		}
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if err != nil {
+		return nil, err
 	}
-	return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
+	}
+	return data, nil
 }
 
 // ReadText is like Read, and gives the text as UTF8 does.

@@ -28,25 +28,23 @@ func Measure(value any, maxValues int) (size Size) {
 	return size
 }
 
-func (s *Size) add(value any, depth, maxValues int) bool {
+func (s *Size) add(value any, depth, maxValues int) {
 	s.Values, s.Depth = s.Values+1, max(s.Depth, depth)
 	switch value := value.(type) {
 	case json.Number:
 		s.Digits = max(s.Digits, digits(value))
 	case []any:
-		for _, item := range value {
-			if !s.add(item, depth+1, maxValues) {
-				break
-			}
+		for i := 0; i < len(value) && s.Values <= maxValues; i++ {
+			s.add(value[i], depth+1, maxValues)
 		}
 	case map[string]any:
 		for _, member := range value {
-			if !s.add(member, depth+1, maxValues) {
+			if s.Values > maxValues {
 				break
 			}
+			s.add(member, depth+1, maxValues)
 		}
 	}
-	return s.Values <= maxValues
 }
 
 func digits(number json.Number) int {

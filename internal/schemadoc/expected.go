@@ -41,10 +41,10 @@ func (s *Subschema) expected() string {
 }
 
 func (s *Subschema) types() []string {
-	if types := Strings(s.keywords["type"]); types != nil || s.host == nil {
+	if types := Strings(s.keywords["type"]); types != nil || s.parent == nil {
 		return types
 	}
-	return s.host.types()
+	return s.parent.types()
 }
 
 func (s *Subschema) expectedOfType(jsonType string) string {

@@ -24,7 +24,7 @@ var Formats = map[string]Format{
 		"an ISO 8601 date and time, such as 2025-05-12T14:30:00Z", withoutGroupNames(timestampPattern),
 		func(valid, _ bool) bool { return valid },
 	},
-	// Text that is no timestamp at all is the finding of "iso8601" alone.
+	// Text that is no timestamp at all is the violation of "iso8601" alone.
 	"iso8601-offset": {
 		"a date and time with an offset, such as Z or +02:00", `[Tt ].*` + offsetPattern + `$`,
 		func(valid, hasOffset bool) bool { return !valid || hasOffset },

@@ -15,7 +15,7 @@ const maxPieceValues = 10_000
 // Judge is a library's verdict on a value.
 type Judge func(value any) []Failure
 
-// guarded gives at least the first MaxFindings failures, in order, at a bounded cost in memory.
+// guarded gives at least the first maxViolations failures, in order, at a bounded cost in memory.
 func (d *Document) guarded(value any, judge Judge) (failures []Failure) {
 	d.split(value, func(piece any, offsets []int) bool {
 		for _, f := range judge(piece) {
@@ -32,7 +32,7 @@ func (d *Document) guarded(value any, judge Judge) (failures []Failure) {
 		}
 		slices.SortFunc(failures, Failure.compare)
 		failures = slices.CompactFunc(failures, func(a, b Failure) bool { return a.compare(b) == 0 })
-		return len(failures) < MaxFindings
+		return len(failures) < maxViolations
 	})
 	return failures
 }

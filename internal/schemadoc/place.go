@@ -11,12 +11,12 @@ import (
 type Subschema struct {
 	document *Document
 	keywords map[string]any
-	// host is the subschema that applies this one to its own value, and so knows more about that value.
-	host   *Subschema
+	// parent is the subschema that applies this one to its own value, and so knows more about that value.
+	parent *Subschema
 	should bool // it stands under an x-should
 }
 
-func (d *Document) subschema(schema any, host *Subschema, should bool) *Subschema {
+func (d *Document) subschema(schema any, parent *Subschema, should bool) *Subschema {
 	keywords := jsonvalue.Object(schema)
 	if ref, ok := keywords["$ref"].(string); ok {
 		return d.At(ref)
@@ -24,7 +24,7 @@ func (d *Document) subschema(schema any, host *Subschema, should bool) *Subschem
 	if schema == false {
 		keywords = map[string]any{"false": true, "x-expected": "nothing"}
 	}
-	return &Subschema{d, keywords, host, should}
+	return &Subschema{d, keywords, parent, should}
 }
 
 // branches returns the subschemas that those keywords apply to the same value.

@@ -27,7 +27,7 @@ func Explain(failure error, value any) (violations []schemas.Violation) {
 		case schemadoc.Unknown:
 			v.Expected = "no such field"
 		default:
-			v.Expected = expected(e)
+			v.Expected = expected(e, value)
 		}
 		violations = append(violations, v)
 	})
@@ -37,10 +37,10 @@ func Explain(failure error, value any) (violations []schemas.Violation) {
 	return slices.Compact(violations)
 }
 
-func expected(failure *jsonschema.ValidationError) string {
+func expected(failure *jsonschema.ValidationError, value any) string {
 	switch k := failure.ErrorKind.(type) {
 	case *kind.AnyOf:
-		return "a value that fits one of the alternatives" + firstReason(failure)
+		return "a value that fits one of the alternatives (the first: " + clip(Explain(failure.Causes[0], value)[0].String()) + ")"
 	case *kind.Type:
 		return strings.Join(k.Want, " or ")
 	case *kind.Const:
@@ -52,31 +52,8 @@ func expected(failure *jsonschema.ValidationError) string {
 	case *kind.FalseSchema:
 		return "nothing"
 	default:
-		return "a value that fits (" + describe(failure) + ")"
+		return "a value that fits (" + clip(k.LocalizedString(message.NewPrinter(language.English))) + ")"
 	}
-}
-
-func firstReason(failure *jsonschema.ValidationError) string {
-	// Causes that come from an object's members are in map order, so take the least.
-	var reasons []string
-	var visit func(*jsonschema.ValidationError)
-	visit = func(e *jsonschema.ValidationError) {
-		if len(e.Causes) == 0 {
-			reasons = append(reasons, describe(e))
-		}
-		for _, cause := range e.Causes {
-			visit(cause)
-		}
-	}
-	visit(failure.Causes[0])
-	return " (the first: " + slices.Min(reasons) + ")"
-}
-
-func describe(failure *jsonschema.ValidationError) string {
-	if extra, ok := failure.ErrorKind.(*kind.AdditionalProperties); ok {
-		slices.Sort(extra.Properties)
-	}
-	return clip(failure.ErrorKind.LocalizedString(message.NewPrinter(language.English)))
 }
 
 func show(value any) string { return clip(string(jsonvalue.Marshal(value))) }

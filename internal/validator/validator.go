@@ -60,8 +60,8 @@ func Check(schema *schemas.Schema, value any) (violations []schemas.Violation) {
 	return violations
 }
 
-// Find is like Check, with more about each finding.
-func (s *Schema) Find(value any) []schemadoc.Finding {
+// Find is like Check, with more about each violation.
+func (s *Schema) Find(value any) []schemadoc.Violation {
 	return s.Document.Find(value, false, func(piece any) (failures []schemadoc.Failure) {
 		eachFailure(s.compiled.Validate(piece), func(e *jsonschema.ValidationError, path []string, keyword string) {
 			failures = append(failures, schemadoc.Failure{Path: path, Keyword: keyword, Ref: strings.TrimPrefix(e.SchemaURL, Location)})

@@ -111,17 +111,17 @@ func (f Format) Load(name string, data []byte, into any) (*Source, error) {
 	return source, nil
 }
 
-func (s *Source) mistakes(findings []schemadoc.Finding, whole any) error {
-	slices.SortStableFunc(findings, func(a, b schemadoc.Finding) int { return cmp.Compare(s.line(a.Pointer), s.line(b.Pointer)) })
+func (s *Source) mistakes(violations []schemadoc.Violation, whole any) error {
+	slices.SortStableFunc(violations, func(a, b schemadoc.Violation) int { return cmp.Compare(s.line(a.Pointer), s.line(b.Pointer)) })
 	// A misspelt key is one mistake, though it also leaves the right key missing.
 	misspelt := map[jsontext.Pointer]bool{}
-	for _, f := range findings {
+	for _, f := range violations {
 		if pointer := jsontext.Pointer(f.Pointer); f.Keyword == schemadoc.Unknown {
 			misspelt[pointer.Parent().AppendToken(words.Closest(pointer.LastToken(), f.Subschema.Names()))] = true
 		}
 	}
 	var all []error
-	for _, f := range findings {
+	for _, f := range violations {
 		if f.Keyword != schemadoc.Missing || !misspelt[jsontext.Pointer(f.Pointer)] {
 			all = append(all, s.Errorf(f.Pointer, "%s", advice(f, jsonvalue.At(whole, f.Path))))
 		}
@@ -129,8 +129,8 @@ func (s *Source) mistakes(findings []schemadoc.Finding, whole any) error {
 	return errors.Join(all...)
 }
 
-// advice words a finding for the person who wrote the file.
-func advice(f schemadoc.Finding, value any) string {
+// advice words a violation for the person who wrote the file.
+func advice(f schemadoc.Violation, value any) string {
 	switch f.Keyword {
 	case schemadoc.Unknown:
 		key := jsontext.Pointer(f.Pointer).LastToken()

@@ -15,6 +15,8 @@ import (
 
 	_ "golang.org/x/image/bmp"  // likewise
 	_ "golang.org/x/image/webp" // likewise
+
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 )
 
 const (
@@ -68,8 +70,7 @@ func search(value any, pointer, key string, found *[]Image) {
 				}
 				payloads = append(payloads, payload(text))
 			}
-			escaped := strings.ReplaceAll(strings.ReplaceAll(name, "~", "~0"), "/", "~1")
-			search(v[name], pointer+"/"+escaped, strings.ToLower(name), found)
+			search(v[name], pointer+jsonvalue.Pointer(name), strings.ToLower(name), found)
 		}
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"sync"
 )
 
-// SRTFault is the first line of a transcript that is not SubRip.
-type SRTFault struct {
+// SRTMistake is the first line of a transcript that is not SubRip.
+type SRTMistake struct {
 	Line     int
 	Expected string
 	Actual   string
@@ -21,7 +21,7 @@ var srtTiming = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // CheckSRT reports the first cue that is malformed or runs backwards. Cues may overlap, and may be none.
-func CheckSRT(transcript string) *SRTFault {
+func CheckSRT(transcript string) *SRTMistake {
 	const (
 		wantNumber = iota
 		wantTiming
@@ -37,29 +37,29 @@ func CheckSRT(transcript string) *SRTFault {
 		case state == wantTiming:
 			parts := srtTiming().FindStringSubmatch(line)
 			if parts == nil {
-				return &SRTFault{number, timing, line}
+				return &SRTMistake{number, timing, line}
 			}
 			start, end := milliseconds(parts[1:5]), milliseconds(parts[5:9])
 			if end < start {
-				return &SRTFault{number, "a cue that ends after it starts", line}
+				return &SRTMistake{number, "a cue that ends after it starts", line}
 			}
 			if start < lastStart {
-				return &SRTFault{number, "a cue that starts no earlier than the one before", line}
+				return &SRTMistake{number, "a cue that starts no earlier than the one before", line}
 			}
 			state, lastStart = wantText, start
 		case line == "":
 			state = wantNumber
 		case state == wantNumber:
 			if strings.Trim(line, "0123456789") != "" {
-				return &SRTFault{number, "a cue number", line}
+				return &SRTMistake{number, "a cue number", line}
 			}
 			state = wantTiming
 		case strings.Contains(line, "-->") && srtTiming().MatchString(line):
-			return &SRTFault{number, "a blank line before the next cue", line}
+			return &SRTMistake{number, "a blank line before the next cue", line}
 		}
 	}
 	if state == wantTiming {
-		return &SRTFault{number + 1, timing, ""}
+		return &SRTMistake{number + 1, timing, ""}
 	}
 	return nil
 }

@@ -120,7 +120,14 @@ func (p *Process) Stop(grace time.Duration) error {
 	p.stop.Do(func() {
 		closeAll(p.Stdin)
 		p.tree.terminate()
-		if waitWhile(p.tree.alive, grace) && waitWhile(p.killSurvivors, killLimit) {
+		for deadline := time.Now().Add(grace); p.tree.recount() > 0 && time.Now().Before(deadline); {
+			time.Sleep(pollInterval)
+		}
+		for deadline := time.Now().Add(killLimit); p.tree.recount() > 0 && time.Now().Before(deadline); {
+			p.tree.kill() // Again and again, since a process may fork as it is killed.
+			time.Sleep(pollInterval)
+		}
+		if p.tree.recount() > 0 {
 			p.stopErr = errors.New("some processes that the command started could not be stopped")
 		} else {
 			<-p.exited
@@ -130,23 +137,6 @@ func (p *Process) Stop(grace time.Duration) error {
 		closeAll(p.Stdout, p.logPipe)
 	})
 	return p.stopErr
-}
-
-func (p *Process) killSurvivors() bool {
-	p.tree.kill()
-	return p.tree.alive()
-}
-
-// waitWhile polls condition until it is false, and reports whether it outlasted limit.
-func waitWhile(condition func() bool, limit time.Duration) bool {
-	deadline := time.Now().Add(limit)
-	for condition() {
-		if time.Now().After(deadline) {
-			return true
-		}
-		time.Sleep(pollInterval)
-	}
-	return false
 }
 
 func closeAll(files ...*os.File) {

@@ -50,7 +50,7 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 	return &tree{leader: cmd.Process.Pid, mark: mark, known: map[identity]bool{}, watchdog: guard}, nil
 }
 
-// members lists what to signal.
+// members lists what to signal, and remembers it.
 func (t *tree) members() []int {
 	entries, err := listProcesses(t.mark)
 	if err != nil {
@@ -75,11 +75,11 @@ func (t *tree) members() []int {
 
 func (t *tree) signal(signal syscall.Signal) {
 	for _, pid := range t.members() {
-		_ = syscall.Kill(pid, signal) // It may have just ended; alive has the last word.
+		_ = syscall.Kill(pid, signal) // It may have just ended; Stop counts again.
 	}
 }
 
-func (t *tree) terminate()  { t.signal(syscall.SIGTERM) }
-func (t *tree) kill()       { t.signal(syscall.SIGKILL) }
-func (t *tree) alive() bool { return len(t.members()) > 0 }
-func (t *tree) release()    { t.watchdog.dismiss() }
+func (t *tree) terminate()   { t.signal(syscall.SIGTERM) }
+func (t *tree) kill()        { t.signal(syscall.SIGKILL) }
+func (t *tree) recount() int { return len(t.members()) }
+func (t *tree) release()     { t.watchdog.dismiss() }

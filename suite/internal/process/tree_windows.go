@@ -74,16 +74,19 @@ func (t *tree) adoptAndResume() error {
 	return nil
 }
 
-func (t *tree) alive() bool {
+func (t *tree) recount() int {
 	var accounting jobAccounting
 	err := windows.QueryInformationJobObject(t.job, windows.JobObjectBasicAccountingInformation,
 		uintptr(unsafe.Pointer(&accounting)), uint32(unsafe.Sizeof(accounting)), nil)
-	return err != nil || accounting.activeProcesses > 0
+	if err != nil {
+		return 1 // Some may be left.
+	}
+	return int(accounting.activeProcesses)
 }
 
 func (t *tree) terminate() {
 	// The id of a group that is gone may by now be another's.
-	if t.alive() {
+	if t.recount() > 0 {
 		_ = windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, t.leader)
 	}
 }

@@ -121,3 +121,10 @@ func FuzzCheckValue(f *testing.F) {
 		NewWithT(t).Expect(second).To(Equal(first))
 	})
 }
+
+func TestAFailedListOfAlternativesSaysWhyTheFirstFails(t *testing.T) {
+	violations, err := CheckValue(parse(t, `{"anyOf":[{"required":["b","a"]},{"type":"null"}]}`), parse(t, `{}`), Draft2020)
+	g := NewWithT(t)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(violations).To(HaveExactElements(HaveField("Expected", "a value that fits one of the alternatives (the first: /a: expected a value, got nothing)")))
+}

@@ -8,8 +8,8 @@ import (
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 )
 
-// MaxFindings is how many findings one value gets.
-const MaxFindings = 20
+// maxViolations is how many violations one value gets.
+const maxViolations = 20
 
 // The keywords whose failure is about one member of an object.
 const (
@@ -44,36 +44,36 @@ func (f Failure) compare(other Failure) int {
 	return cmp.Or(byPlace, cmp.Compare(f.Ref, other.Ref), cmp.Compare(f.Keyword, other.Keyword))
 }
 
-// Finding is a failure in plain words.
-type Finding struct {
+// Violation is a failure in plain words.
+type Violation struct {
 	Failure
 	Pointer, Expected, Actual string
 	// Subschema is the one that failed. For Missing and Unknown, it describes the object.
 	Subschema *Subschema
 }
 
-// Find returns the first findings of judge about a value, sorted by place. Should says that judge applies x-should.
-func (d *Document) Find(value any, should bool, judge Judge) (findings []Finding) {
+// Find returns the first violations of judge about a value, sorted by place. Should says that judge applies x-should.
+func (d *Document) Find(value any, should bool, judge Judge) (violations []Violation) {
 	for _, failure := range d.guarded(value, judge) {
 		f := d.explain(failure, value, should)
-		if slices.ContainsFunc(findings, f.repeats) {
+		if slices.ContainsFunc(violations, f.repeats) {
 			continue
 		}
-		if findings = append(findings, f); len(findings) == MaxFindings {
+		if violations = append(violations, f); len(violations) == maxViolations {
 			break
 		}
 	}
-	return findings
+	return violations
 }
 
 // repeats also holds for the error that gojsonschema adds, after a list of alternatives, about the nearest one.
-func (f Finding) repeats(earlier Finding) bool {
+func (f Violation) repeats(earlier Violation) bool {
 	return f.Pointer == earlier.Pointer && (f.Expected == earlier.Expected || earlier.Keyword == "anyOf" || earlier.Keyword == "oneOf")
 }
 
-func (d *Document) explain(failure Failure, whole any, should bool) Finding {
+func (d *Document) explain(failure Failure, whole any, should bool) Violation {
 	value := jsonvalue.At(whole, failure.Path)
-	f := Finding{Failure: failure, Pointer: jsonvalue.Pointer(failure.Path...), Actual: jsonvalue.Describe(value)}
+	f := Violation{Failure: failure, Pointer: jsonvalue.Pointer(failure.Path...), Actual: jsonvalue.Describe(value)}
 	if f.Ref != "" {
 		f.Subschema = d.At(f.Ref)
 	} else {
