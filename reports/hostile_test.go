@@ -142,3 +142,18 @@ func TestHostileTextAddsNoHTML(t *testing.T) {
 		g.Expect(structure(output)).To(Equal(harmless), "%q", input)
 	}
 }
+
+// A stored report can hold any text even where a run writes only the suite's own.
+func TestAnEditedReportIsPrintableInHTML(t *testing.T) {
+	const hidden = "\x1b\u202e"
+	r := everyText("x")
+	r.Suite.Version, r.Suite.Digest, r.Settings.Only = hidden, hidden, []string{hidden}
+	for i := range r.Checks {
+		c, e := &r.Checks[i], &r.Exchanges[i]
+		c.ID += hidden
+		c.Section, c.Profile, c.Requirement, c.Source, c.Endpoint, c.BlockedBy = hidden, hidden, hidden, hidden, hidden, hidden
+		e.Probe, e.Step, e.Endpoint, e.Request.Method = hidden, hidden, hidden, hidden
+	}
+	r.Stopped, r.Leftovers = "", nil
+	NewWithT(t).Expect(controls.FindString(rendered(t, r.WriteHTML))).To(BeEmpty())
+}

@@ -11,17 +11,7 @@ import (
 )
 
 // Read opens a JSON report, as Parse does.
-func Read(path string) (*Report, error) {
-	data, err := stored.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	report, err := Parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return report, nil
-}
+func Read(path string) (*Report, error) { return stored.Read(path, Parse) }
 
 // ErrInconsistent is wrapped by the error for a well-formed report whose parts contradict each other.
 var ErrInconsistent = errors.New("the report was edited")

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -103,19 +104,11 @@ func (v *Verification) compare(what string, stated, judged any) {
 
 func (v *Verification) compareClaims(stated, judged []Claim) {
 	standings := func(claims []Claim, profile string) string {
-		var found []string
-		for _, c := range claims {
-			if c.Profile == profile {
-				found = append(found, c.Standing.Label())
-			}
-		}
-		if len(found) == 0 {
-			return "absent"
-		}
-		return words.Some(found, 1)
+		own := lists.Where(claims, func(c *Claim) bool { return c.Profile == profile })
+		return cmp.Or(words.Some(lists.Map(own, func(c *Claim) string { return c.Standing.Label() }), 1), "absent")
 	}
-	for _, same := range lists.GroupBy(slices.Concat(judged, stated), func(c Claim) string { return c.Profile }) {
-		if profile := same[0].Profile; len(v.Differences) < render.DifferencesShown {
+	for _, profile := range lists.Distinct(lists.Map(slices.Concat(judged, stated), func(c Claim) string { return c.Profile })) {
+		if len(v.Differences) < render.DifferencesShown {
 			v.compare("the profile "+profile, standings(stated, profile), standings(judged, profile))
 		}
 	}

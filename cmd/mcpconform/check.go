@@ -22,10 +22,6 @@ import (
 // checkMemory makes the collector work harder as a hostile target nears the suite's limits.
 const checkMemory = 160 << 20
 
-func checkCommands() []*cobra.Command {
-	return []*cobra.Command{checkCommand(), listCommand(), explainCommand(), sampleAudioCommand()}
-}
-
 type checkOptions struct {
 	outputOptions
 	credentials credentialOptions
@@ -122,10 +118,10 @@ func (o *checkOptions) run(cmd *cobra.Command, args []string) error {
 	if err := o.prepare(cmd, o.inputFiles()); err != nil {
 		return err
 	}
-	o.config.Progress = o.progress
+	o.config.Progress = o.meter.Update
 	report, err := suite.RunSpecs(cmd.Context(), o.config)
 	if err != nil {
-		o.endProgress()
+		o.meter.End()
 		return err
 	}
 	return o.finish(report)

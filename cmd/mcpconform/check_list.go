@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/mockserver"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite"
@@ -30,11 +31,7 @@ func matching(checks []suite.Check, pattern string) ([]suite.Check, error) {
 }
 
 func completeCheckIDs(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var ids []cobra.Completion
-	for _, c := range allChecks() {
-		ids = append(ids, c.ID)
-	}
-	return ids, cobra.ShellCompDirectiveNoFileComp
+	return lists.Map(allChecks(), func(c suite.Check) string { return c.ID }), cobra.ShellCompDirectiveNoFileComp
 }
 
 func listCommand() *cobra.Command {
@@ -56,7 +53,7 @@ func listCommand() *cobra.Command {
 					return err
 				}
 			}
-			write := map[string]func(io.Writer, []suite.Check) error{"text": listAsText, "json": listAsJSON, "markdown": listAsMarkdown}[format]
+			write := map[string]func(io.Writer, []suite.Check) error{"text": listAsText, "json": listAsJSON[suite.Check], "markdown": listAsMarkdown}[format]
 			if write == nil {
 				return fmt.Errorf("--format %q is not text, json or markdown", format)
 			}
@@ -85,10 +82,10 @@ func listAsText(w io.Writer, checks []suite.Check) error {
 	return table.Flush()
 }
 
-func listAsJSON(w io.Writer, checks []suite.Check) error {
+func listAsJSON[T any](w io.Writer, items []T) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(checks)
+	return encoder.Encode(items)
 }
 
 func listAsMarkdown(w io.Writer, checks []suite.Check) error {

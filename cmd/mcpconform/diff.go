@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpconform/mcpconform/reports"
+	"github.com/mcpconform/mcpconform/suite"
 )
 
 func diffCommand() *cobra.Command {
@@ -28,13 +29,28 @@ func diffCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if len(diff.Regressions)+len(diff.Revealed) > 0 {
+				rewriteCommands(after)
+			}
 			out := cmd.OutOrStdout()
 			if err := terminalFor(out).WriteDiff(out, diff, strict); err != nil {
 				return err
 			}
-			return exitWith(diff.Verdict(strict).ExitCode())
+			return exitWith(diff.Verdict(strict))
 		},
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, "a new warning exits 1 too")
 	return cmd
+}
+
+// rewriteCommands replaces the curl lines that a report states, which an edit could turn
+// into any command, with those that verify writes. One that cannot be written is left out.
+func rewriteCommands(report *reports.Report) {
+	again, err := suite.Rejudge(report)
+	for i := range report.Exchanges {
+		report.Exchanges[i].Curl = ""
+		if err == nil && i < len(again.Exchanges) {
+			report.Exchanges[i].Curl = again.Exchanges[i].Curl
+		}
+	}
 }

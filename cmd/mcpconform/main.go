@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/internal/render"
 )
 
@@ -32,10 +32,7 @@ func main() {
 		os.Exit(int(code))
 	case err != nil:
 		// An error may quote a target, or a server's log.
-		lines := strings.Split(err.Error(), "\n")
-		for i := range lines {
-			lines[i] = render.Printable(lines[i])
-		}
+		lines := lists.Map(strings.Split(err.Error(), "\n"), render.Printable)
 		fmt.Fprintln(os.Stderr, "mcpconform:", strings.Join(lines, "\n"))
 		os.Exit(exitUsage)
 	}
@@ -62,6 +59,21 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(slices.Concat(checkCommands(), mockCommands(), reportCommands(), schemaCommands(), versionCommands())...)
+	root.AddCommand(
+		checkCommand(), listCommand(), explainCommand(), sampleAudioCommand(),
+		mockCommand(), initCommand(), faultsCommand(),
+		diffCommand(), certifyCommand(), verifyCommand(),
+		schemasCommand(), versionCommand(),
+	)
 	return root
+}
+
+// fileArgs wants exactly count arguments, and says how the command is typed.
+func fileArgs(count int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != count {
+			return fmt.Errorf("usage: %s", cmd.UseLine())
+		}
+		return nil
+	}
 }

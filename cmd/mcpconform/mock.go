@@ -16,10 +16,6 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver"
 )
 
-func mockCommands() []*cobra.Command {
-	return []*cobra.Command{mockCommand(), initCommand(), faultsCommand()}
-}
-
 type mockFlags struct {
 	options             mockserver.Options
 	listen              string

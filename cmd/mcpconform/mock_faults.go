@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -31,9 +30,7 @@ func faultsCommand() *cobra.Command {
 			case len(faults) == 0:
 				return fmt.Errorf("no fault mentions %q", word)
 			case asJSON:
-				encoder := json.NewEncoder(cmd.OutOrStdout())
-				encoder.SetIndent("", "  ")
-				return encoder.Encode(faults)
+				return listAsJSON(cmd.OutOrStdout(), faults)
 			}
 			return printFaults(cmd.OutOrStdout(), faults)
 		},

@@ -71,31 +71,27 @@ func (o *outputOptions) prepareBaseline() (err error) {
 	return checkWritable(o.baselinePath)
 }
 
-// progress may be called from any goroutine.
-func (o *outputOptions) progress(sent int, doing string) { o.meter.Update(sent, doing) }
-
-// endProgress clears the way for an error message.
-func (o *outputOptions) endProgress() { o.meter.End() }
-
 // finish writes every output, even when one of them fails, and returns the exit code.
 func (o *outputOptions) finish(report *reports.Report) error {
-	o.endProgress()
+	o.meter.End()
 	console := consoleFor(o.destinations, o.stdout, o.stderr)
 	failures := []error{o.applyBaseline(report), writeReports(o.destinations, report, o.stdout)}
 	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		failures = append(failures, render.Annotations(console, (*result.Report)(report)), appendStepSummary(report))
+		failures = append(failures, render.Annotations(console, (*result.Report)(report)))
+		if path := os.Getenv("GITHUB_STEP_SUMMARY"); path != "" {
+			failures = append(failures, writeInPlace(path, os.O_CREATE|os.O_APPEND, report.WriteMarkdown))
+		}
 	}
 	terminal := terminalFor(console)
 	terminal.Quiet, terminal.Verbose = o.quiet, o.verbose
 	if err := errors.Join(append(failures, terminal.WriteReport(console, (*result.Report)(report)))...); err != nil {
 		return err
 	}
-	return exitWith(report.Verdict.ExitCode())
+	return exitWith(report.Verdict)
 }
 
 func (o *outputOptions) applyBaseline(report *reports.Report) error {
 	if o.baseline == nil {
-		report.Conclude()
 		return nil
 	}
 	defer o.baseline.Apply(report)
@@ -113,19 +109,11 @@ func (o *outputOptions) applyBaseline(report *reports.Report) error {
 	return err
 }
 
-func appendStepSummary(report *reports.Report) error {
-	path := os.Getenv("GITHUB_STEP_SUMMARY")
-	if path == "" {
-		return nil
+func exitWith(verdict reports.Verdict) error {
+	if code := verdict.ExitCode(); code != 0 {
+		return exitCode(code)
 	}
-	return writeInPlace(path, os.O_CREATE|os.O_APPEND, report.WriteMarkdown)
-}
-
-func exitWith(code int) error {
-	if code == 0 {
-		return nil
-	}
-	return exitCode(code)
+	return nil
 }
 
 // terminalWidth is 0 for anything but a terminal that obeys escape sequences.

@@ -24,19 +24,12 @@ func addReportFlag(cmd *cobra.Command, values *[]string) {
 	cmd.Flags().StringArrayVar(values, "report", nil, "write a report: `FORMAT=FILE`, with "+formatNames+", and - for stdout (repeatable)")
 }
 
-func renderer(format string) func(*reports.Report, io.Writer) error {
-	switch strings.ToLower(format) {
-	case "json":
-		return (*reports.Report).WriteJSON
-	case "junit":
-		return (*reports.Report).WriteJUnit
-	case "html":
-		return (*reports.Report).WriteHTML
-	case "markdown", "md":
-		return (*reports.Report).WriteMarkdown
-	default:
-		return nil
-	}
+var renderers = map[string]func(*reports.Report, io.Writer) error{
+	"json":     (*reports.Report).WriteJSON,
+	"junit":    (*reports.Report).WriteJUnit,
+	"html":     (*reports.Report).WriteHTML,
+	"markdown": (*reports.Report).WriteMarkdown,
+	"md":       (*reports.Report).WriteMarkdown,
 }
 
 func parseDestinations(values []string, files fileSet) ([]destination, error) {
@@ -46,7 +39,7 @@ func parseDestinations(values []string, files fileSet) ([]destination, error) {
 		if path == "" {
 			return nil, fmt.Errorf("--report %q: write it as FORMAT=FILE, such as junit=report.xml, or json=- for stdout", value)
 		}
-		render := renderer(format)
+		render := renderers[strings.ToLower(format)]
 		if render == nil {
 			return nil, fmt.Errorf("--report %q: the format must be %s", value, formatNames)
 		}

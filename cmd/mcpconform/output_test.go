@@ -30,11 +30,13 @@ func runOutput(status reports.Status, args ...string) *outputRun {
 			return err
 		}
 		run.probed = true
-		o.progress(1, "probe")
-		return o.finish(&reports.Report{FormatVersion: reports.FormatVersion, Suite: reports.Suite{Edition: reports.Edition}, Protocol: reports.Control, Checks: []reports.Check{
+		o.meter.Update(1, "probe")
+		report := &reports.Report{FormatVersion: reports.FormatVersion, Suite: reports.Suite{Edition: reports.Edition}, Protocol: reports.Control, Checks: []reports.Check{
 			{ID: "models.list", Level: reports.Must, Status: status, Profile: "core"},
 			{ID: "server.info", Level: reports.Must, Status: reports.Passed, Profile: "core"},
-		}})
+		}}
+		report.Conclude()
+		return o.finish(report)
 	}}
 	o.addFlags(cmd)
 	cmd.SetArgs(append([]string{}, args...))

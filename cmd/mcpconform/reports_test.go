@@ -173,6 +173,23 @@ func TestDiffOfRealRuns(t *testing.T) {
 	v.Expect(v.run("diff good.json", 2)).To(ContainSubstring("usage: mcpconform diff OLD.json NEW.json"))
 }
 
+func TestDiffPrintsNoCommandThatAReportStates(t *testing.T) {
+	v := newVendor(t)
+	v.check("good.json", suite.Config{}, withFaults())
+	bad := v.check("bad.json", suite.Config{}, withFaults("text-null-response"))
+	honest := v.run("diff good.json bad.json", 1)
+	v.Expect(honest).To(ContainSubstring("reproduce curl "))
+	for i := range bad.Exchanges {
+		bad.Exchanges[i].Curl = "echo edited"
+	}
+	v.Expect(writeFile("bad.json", bad.WriteJSON)).To(Succeed())
+	v.Expect(v.run("diff good.json bad.json", 1)).To(Equal(honest))
+
+	bad.Settings.Plan = []byte(`{"maxItems": "unreadable"}`)
+	v.Expect(writeFile("bad.json", bad.WriteJSON)).To(Succeed())
+	v.Expect(v.run("diff good.json bad.json", 1)).To(And(ContainSubstring("Regressions"), Not(ContainSubstring("reproduce"))))
+}
+
 // BenchmarkCertificate times whole commands on a run of the mock, and on one with ten times the exchanges.
 func BenchmarkCertificate(b *testing.B) {
 	for size, extraResources := range map[string]int{"1x": 0, "10x": 950} {

@@ -67,7 +67,7 @@ func summary(schema *schemas.Schema) string {
 	return strings.TrimSpace(sentence)
 }
 
-func schemaCommands() []*cobra.Command {
+func schemasCommand() *cobra.Command {
 	var (
 		folder string
 		strict bool
@@ -109,7 +109,7 @@ func schemaCommands() []*cobra.Command {
 	cmd.Flags().StringVar(&folder, "out", "", "write files into this `folder`: all of them, or the one named")
 	cmd.Flags().BoolVar(&strict, "strict", false, "make the schemas demand the should level too")
 	_ = cmd.MarkFlagDirname("out") // Fails only for a flag that does not exist.
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func listExportables(out io.Writer, all []exportable) error {

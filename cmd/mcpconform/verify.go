@@ -84,7 +84,7 @@ func (o *verifyOptions) run(cmd *cobra.Command, path string) error {
 	if verification.Verdict() == reports.Pass && len(unmet) > 0 {
 		return reject(cmd, "required, but not claimed: "+strings.Join(unmet, ", "))
 	}
-	return exitWith(verification.Verdict().ExitCode())
+	return exitWith(verification.Verdict())
 }
 
 func (o *verifyOptions) open(path string) (*reports.Report, []reports.Claim, []render.Fact, error) {
@@ -103,15 +103,11 @@ func (o *verifyOptions) open(path string) (*reports.Report, []reports.Claim, []r
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	return c.Report, c.Claims, certificateFacts(c, certificate.Fingerprint(key)), nil
-}
-
-func certificateFacts(c *certificate.Certificate, fingerprint string) []render.Fact {
-	return []render.Fact{
+	return c.Report, c.Claims, []render.Fact{
 		{Label: "vendor", Text: c.Vendor},
 		{Label: "product", Text: c.Product + " " + c.Version},
-		{Label: "signed", Text: c.IssuedAt.Format(time.DateOnly) + ", with the key " + fingerprint},
-	}
+		{Label: "signed", Text: c.IssuedAt.Format(time.DateOnly) + ", with the key " + certificate.Fingerprint(key)},
+	}, nil
 }
 
 func showVerification(w io.Writer, v *reports.Verification, facts ...render.Fact) error {
@@ -129,10 +125,7 @@ func unmetRequirements(required []string, report *reports.Report) (unmet []strin
 			claims = append(claims, reports.Claim{Profile: check.Profile, Standing: reports.Withheld})
 		}
 	}
-	var profiles []string
-	for _, claim := range claims {
-		profiles = append(profiles, claim.Profile)
-	}
+	profiles := lists.Map(claims, func(c reports.Claim) string { return c.Profile })
 	for _, requirement := range required {
 		profile, level, levelled := strings.Cut(strings.ToLower(strings.TrimSpace(requirement)), ":")
 		i := slices.Index(profiles, profile)

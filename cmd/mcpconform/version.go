@@ -15,8 +15,8 @@ func buildVersion() string {
 	return fmt.Sprintf("%s (%s %s/%s)", suite.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
-func versionCommands() []*cobra.Command {
-	return []*cobra.Command{{
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
 		Use:               "version",
 		Short:             "Print the version, and the edition and digest of each protocol's checks",
 		Args:              cobra.NoArgs,
@@ -28,5 +28,5 @@ func versionCommands() []*cobra.Command {
 				fmt.Fprintf(cmd.OutOrStdout(), "%s: %d checks, %s\n", protocol, len(suite.Checks(protocol)), suite.Digest(protocol))
 			}
 		},
-	}}
+	}
 }

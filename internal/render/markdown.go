@@ -39,7 +39,10 @@ func Markdown(w io.Writer, r *result.Report) error {
 	}))
 	m.list("Not run", whyNotRun(r))
 	m.list("Notes", r.Notes)
-	m.claims(r.Claims())
+	m.block("### Profiles")
+	m.table([]string{"Profile", "Standing", "Why no higher"}, lists.Map(r.Claims(), func(c result.Claim) []string {
+		return []string{ownWords(c.Profile), c.Standing.Label(), codeSpan(c.Reason)}
+	}))
 	m.block("Checked on %s by mcpconform %s.", date(r), codeSpan(r.Suite.Version))
 	_, err := io.WriteString(w, m.String())
 	return err
@@ -96,13 +99,6 @@ func (m *markdown) broken(r *result.Report, title string, o outcome) {
 			m.block("The same cause breaks %s.", strings.Join(lists.Map(lists.Map(others, checkID), codeSpan), ", "))
 		}
 	}
-}
-
-func (m *markdown) claims(claims []result.Claim) {
-	m.block("### Profiles")
-	m.table([]string{"Profile", "Standing", "Why no higher"}, lists.Map(claims, func(c result.Claim) []string {
-		return []string{ownWords(c.Profile), c.Standing.Label(), codeSpan(c.Reason)}
-	}))
 }
 
 // ownWords leaves a plain name as it is, and makes code of anything else.

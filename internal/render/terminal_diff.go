@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
@@ -9,12 +10,7 @@ import (
 	"github.com/mcpconform/mcpconform/reports/result"
 )
 
-func changedID(c result.Change) string {
-	if c.After == nil {
-		return c.Before.ID
-	}
-	return c.After.ID
-}
+func changedID(c result.Change) string { return cmp.Or(c.After, c.Before).ID }
 
 func movement(c result.Change) string {
 	label := func(c *result.Check) string {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
@@ -59,6 +60,8 @@ func (t Terminal) WriteVerification(w io.Writer, v Verification, facts ...Fact) 
 	return p.writeTo(w)
 }
 
+var standingOutcomes = map[result.Standing]outcome{result.Withheld: failed, result.NotOffered: notApplicable}
+
 func (p *printer) claims(claims []result.Claim) {
 	p.heading("Profiles that the evidence supports")
 	width := 0
@@ -66,13 +69,7 @@ func (p *printer) claims(claims []result.Claim) {
 		width = max(width, columns(c.Profile))
 	}
 	for _, c := range claims {
-		o := passed
-		switch c.Standing {
-		case result.Withheld:
-			o = failed
-		case result.NotOffered:
-			o = notApplicable
-		}
+		o := cmp.Or(standingOutcomes[c.Standing], passed)
 		profile, standing := pad(c.Profile, width+1), pad(c.Standing.Label(), len(result.NotOffered))
 		indent := columns("  " + o.Mark() + " " + profile + " " + standing + " ")
 		reason := wrap(c.Reason, p.Width-indent)

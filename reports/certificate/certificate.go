@@ -91,15 +91,7 @@ func (c *Certificate) Sign(w io.Writer, key ed25519.PrivateKey) error {
 // Read opens a certificate that key has signed. Whether its claims follow
 // from its evidence is for reports.Verify to say.
 func Read(path string, key ed25519.PublicKey) (*Certificate, error) {
-	data, err := stored.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	c, err := open(data, key)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return c, nil
+	return stored.Read(path, func(data []byte) (*Certificate, error) { return open(data, key) })
 }
 
 func open(data []byte, key ed25519.PublicKey) (*Certificate, error) {

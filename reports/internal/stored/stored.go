@@ -17,6 +17,19 @@ const maxBytes = 512 << 20
 // ReadFile returns a file's text as UTF-8, also when PowerShell's > saved it.
 func ReadFile(path string) ([]byte, error) { return files.ReadText(path, maxBytes) }
 
+// Read parses a file, and names it in the error.
+func Read[T any](path string, parse func([]byte) (*T, error)) (*T, error) {
+	data, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	value, err := parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return value, nil
+}
+
 // Object decodes a JSON object that no two parsers could read differently. Kind names it in errors.
 func Object(kind string, data []byte) (map[string]any, error) {
 	document, err := schemas.Decode(data)
