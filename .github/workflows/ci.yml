@@ -21,13 +21,13 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version: "1.26"
+          go-version: "1.27"
           cache-dependency-path: |
             go.sum
             .ci/tools/go.sum
       - uses: actions/setup-node@v6
         with:
-          node-version: 22
+          node-version: 26
           cache: npm
           cache-dependency-path: .ci/e2e/package-lock.json
       - run: .ci/run
@@ -48,7 +48,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version: "1.26"
+          go-version: "1.27"
       - run: go run ./cmd/mcpconform check --mock --strict
 
   action:

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/reports/result"

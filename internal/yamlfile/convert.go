@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"

@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
