@@ -38,7 +38,7 @@ func (in *instance) serveContext(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	}
-	in.server.hub.Serve(w, r, in.core)
+	in.rpc.ServeHTTP(w, r)
 	return nil
 }
 
@@ -70,9 +70,6 @@ func refuse(w http.ResponseWriter, r *http.Request, err error) {
 
 // describeCall names a JSON-RPC message for the log, such as "tools/call calculator".
 func describeCall(body []byte) string {
-	messages, batch, err := rpcwire.Parse(body)
-	if err != nil || batch {
-		return ""
-	}
-	return strings.TrimSpace(messages[0].Method + " " + messages[0].Routing().Subject(messages[0].Method))
+	message := rpcwire.Parse(body)
+	return strings.TrimSpace(message.Method + " " + message.Routing().Subject(message.Method))
 }

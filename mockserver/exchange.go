@@ -35,8 +35,6 @@ type progress struct {
 	unread bool
 	// routine marks a request that is logged only if it fails.
 	routine bool
-	// shared marks an exchange that other goroutines may have seen, and so is not reused.
-	shared bool
 }
 
 var exchanges = sync.Pool{New: func() any { return new(exchange) }}
@@ -49,10 +47,8 @@ func newExchange(w http.ResponseWriter, r *http.Request, redactor *journal.Redac
 
 func (x *exchange) release(bodies *wire.Budget) {
 	x.body.Release(bodies)
-	if !x.shared {
-		x.w, x.request, x.progress = nil, http.Request{}, progress{}
-		exchanges.Put(x)
-	}
+	x.w, x.request, x.progress = nil, http.Request{}, progress{}
+	exchanges.Put(x)
 }
 
 func (x *exchange) Header() http.Header         { return x.w.Header() }

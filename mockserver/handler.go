@@ -41,7 +41,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// dispatch keeps strangers out, and finds the session and the part of it that a request is for.
+// dispatch refuses foreign hosts and sites, and finds the session and the part of it that a request is for.
 func (s *Server) dispatch(x *exchange, r *http.Request) error {
 	name, pathErr := s.enter(r)
 	// A handler that is called with no listener, as in a test, has no address and needs no guard.
@@ -151,7 +151,6 @@ func (s *Server) serveSession(x *exchange, r *http.Request, name string) error {
 	if err != nil {
 		return core.Invalid("%s: %v", faultHeader, err)
 	}
-	x.shared = true
 	faulty.ServeHTTP(x, r)
 	return nil
 }
@@ -159,7 +158,7 @@ func (s *Server) serveSession(x *exchange, r *http.Request, name string) error {
 func (s *Server) holdBody(x *exchange, r *http.Request) error {
 	limit := wire.MaxBody
 	if isContext(r) {
-		limit, x.shared = maxContextBody, true
+		limit = maxContextBody
 	}
 	err := x.body.Hold(x.w, r, limit, &s.bodies)
 	x.unread = err != nil || wire.IsUpload(r)

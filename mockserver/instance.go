@@ -9,6 +9,7 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/guard"
 	"github.com/mcpconform/mcpconform/mockserver/internal/inject"
+	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc"
 	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
 )
 
@@ -20,6 +21,7 @@ type instance struct {
 	server  *Server
 	core    *core.Session
 	api     rest.API
+	rpc     jsonrpc.API
 	faults  inject.Board
 	limiter *guard.Limiter
 	// answers is what the control API was last given; the session's mutex guards it.
@@ -28,7 +30,7 @@ type instance struct {
 
 func (s *Server) newInstance(limit guard.RateLimit, faults []config.FaultRule) *instance {
 	in := &instance{server: s, core: s.service.NewSession(), limiter: limit.NewLimiter()}
-	in.api.Session = in.core
+	in.api.Session, in.rpc.Session, in.rpc.Clients = in.core, in.core, &s.clients
 	in.faults.Set(faults)
 	return in
 }

@@ -20,7 +20,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mcpconform/mcpconform/mockserver/internal/backend"
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/guard"
@@ -76,7 +75,7 @@ type Server struct {
 	service  *core.Service
 	source   *configSource
 	sessions *sessions
-	hub      *jsonrpc.Hub
+	clients  jsonrpc.Clients
 
 	basePath    string
 	sites       *guard.Sites
@@ -93,10 +92,9 @@ type Server struct {
 // New checks the options, reads the configuration and returns a server.
 func New(options Options) (*Server, error) {
 	s := &Server{
-		service:     &core.Service{Backend: backend.Fake{}, Seed: options.Seed, Timing: options.Timing, Instant: options.Instant},
+		service:     &core.Service{Seed: options.Seed, Timing: options.Timing, Instant: options.Instant},
 		source:      &configSource{path: options.ConfigFile},
 		credentials: guard.Credentials{Token: options.Token, APIKey: options.APIKey, ControlToken: options.ControlToken},
-		hub:         jsonrpc.NewHub(),
 		tls:         options.TLS,
 	}
 	s.redactor.Secrets = s.credentials.Secrets()

@@ -34,7 +34,7 @@ type Picture struct {
 
 // Paint draws mountains over a lake, in colours that the prompt suggests.
 // It holds two rows of pixels at a time, never the whole picture.
-func (Fake) Paint(ctx context.Context, request ImageRequest) (Picture, error) {
+func Paint(ctx context.Context, request ImageRequest) (Picture, error) {
 	if min(request.Width, request.Height) < 1 || max(request.Width, request.Height) > MaxImageSide {
 		return Picture{}, fmt.Errorf("a picture of %dx%d: each side must be from 1 to %d", request.Width, request.Height, MaxImageSide)
 	}

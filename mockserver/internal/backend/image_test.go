@@ -22,7 +22,7 @@ func sketch(width, height int) ImageRequest {
 func painted(tb testing.TB, request ImageRequest) *image.RGBA {
 	tb.Helper()
 	g := NewWithT(tb)
-	picture, err := Fake{}.Paint(tb.Context(), request)
+	picture, err := Paint(tb.Context(), request)
 	g.Expect(err).NotTo(HaveOccurred())
 	decoded, err := png.Decode(bytes.NewReader(picture.PNG))
 	g.Expect(err).NotTo(HaveOccurred())
@@ -80,11 +80,11 @@ func TestEveryParameterChangesThePicture(t *testing.T) {
 
 func TestPaintRefusesBadSizesAndStopsWhenCancelled(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(Fake{}.Paint(t.Context(), sketch(0, 1))).Error().To(MatchError(ContainSubstring("from 1 to 4096")))
-	g.Expect(Fake{}.Paint(t.Context(), sketch(1, MaxImageSide+1))).Error().To(HaveOccurred())
+	g.Expect(Paint(t.Context(), sketch(0, 1))).Error().To(MatchError(ContainSubstring("from 1 to 4096")))
+	g.Expect(Paint(t.Context(), sketch(1, MaxImageSide+1))).Error().To(HaveOccurred())
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	g.Expect(Fake{}.Paint(ctx, sketch(64, 64))).Error().To(MatchError(context.Canceled))
+	g.Expect(Paint(ctx, sketch(64, 64))).Error().To(MatchError(context.Canceled))
 }
 
 // BenchmarkImage sets painting and encoding beside image/png only encoding the same picture.
@@ -94,7 +94,7 @@ func BenchmarkImage(b *testing.B) {
 		b.Run(fmt.Sprintf("%d/paint and encode", side), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := (Fake{}).Paint(b.Context(), request); err != nil {
+				if _, err := Paint(b.Context(), request); err != nil {
 					b.Fatal(err)
 				}
 			}

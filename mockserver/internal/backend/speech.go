@@ -38,7 +38,7 @@ type Cue struct {
 }
 
 // Transcribe makes up dictation as long as the recording.
-func (Fake) Transcribe(request SpeechRequest) Transcript {
+func Transcribe(request SpeechRequest) Transcript {
 	input := random(0).withText(request.Model).with(uint64(request.Audio.checksum))
 	choices := newSampler(input, request.Seed, request.Temperature, DefaultTopP)
 	first := choices.choose(len(dictation))

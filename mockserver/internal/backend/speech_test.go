@@ -107,7 +107,7 @@ func TestCuesFitAnyRecordingThatIsAccepted(t *testing.T) {
 			g.Expect(err).To(MatchError(ErrNotAudio))
 			continue
 		}
-		transcript := Fake{}.Transcribe(SpeechRequest{Audio: audio})
+		transcript := Transcribe(SpeechRequest{Audio: audio})
 		var end time.Duration
 		var lines []string
 		for _, cue := range transcript.Cues {
@@ -124,7 +124,7 @@ func TestTheTranscriptFollowsTheBytes(t *testing.T) {
 	hear := func(lastByte byte, seed uint64, temperature float64) string {
 		audio, err := Listen(bytes.NewReader(plainWAV(append(make([]byte, 80_000), lastByte))))
 		g.Expect(err).NotTo(HaveOccurred())
-		return Fake{}.Transcribe(SpeechRequest{Seed: seed, Model: "whisper-1", Temperature: temperature, Audio: audio}).Text
+		return Transcribe(SpeechRequest{Seed: seed, Model: "whisper-1", Temperature: temperature, Audio: audio}).Text
 	}
 	g.Expect(hear(0, 1, 0)).To(Equal("I think the rain gets here by six. Remind me to send the notes on Tuesday."))
 	g.Expect(hear(0, 2, 0)).To(Equal(hear(0, 1, 0)))
@@ -150,7 +150,7 @@ func BenchmarkTranscribe(b *testing.B) {
 				if err != nil {
 					b.Fatal(err)
 				}
-				Fake{}.Transcribe(SpeechRequest{Audio: audio})
+				Transcribe(SpeechRequest{Audio: audio})
 			}
 		})
 	}

@@ -25,7 +25,7 @@ type Completion struct {
 }
 
 // Complete writes prose about the prompt's topic.
-func (Fake) Complete(request TextRequest) Completion {
+func Complete(request TextRequest) Completion {
 	input := random(0).withText(request.Model).withText(request.Prompt)
 	choices := newSampler(input, request.Seed, request.Temperature, request.TopP)
 	brief := readPrompt(request.Prompt)

@@ -16,7 +16,7 @@ func ask(prompt string) TextRequest {
 }
 
 func TestTextIsTheSameOnEveryPlatform(t *testing.T) {
-	NewWithT(t).Expect(Fake{}.Complete(ask("Explain quantum computing"))).To(Equal(Completion{
+	NewWithT(t).Expect(Complete(ask("Explain quantum computing"))).To(Equal(Completion{
 		Text: "My first thought on “quantum computing” is to learn the basics before anything else. " +
 			"Take a moment to name your assumptions, and afterwards compare the results. Can I offer more detail?",
 		PromptTokens: 3, CompletionTokens: 31, FinishReason: "stop",
@@ -31,16 +31,16 @@ func TestTextRefersToThePrompt(t *testing.T) {
 		"Write a short story":                    "“the long way home”",
 		"東京の天気":                                  "“東京の天気”",
 	} {
-		NewWithT(t).Expect(Fake{}.Complete(ask(prompt)).Text).To(ContainSubstring(want))
+		NewWithT(t).Expect(Complete(ask(prompt)).Text).To(ContainSubstring(want))
 	}
 }
 
 func TestAGreetingIsAnsweredInKind(t *testing.T) {
-	NewWithT(t).Expect(Fake{}.Complete(ask("Hello, how are you?")).Text).To(MatchRegexp(`^(Hello|Hi|Good to hear).*\?$`))
+	NewWithT(t).Expect(Complete(ask("Hello, how are you?")).Text).To(MatchRegexp(`^(Hello|Hi|Good to hear).*\?$`))
 }
 
 func TestAskingForLengthGivesParagraphs(t *testing.T) {
-	NewWithT(t).Expect(strings.Count(Fake{}.Complete(ask("A long essay on bees")).Text, "\n\n")).To(BeNumerically(">=", 4))
+	NewWithT(t).Expect(strings.Count(Complete(ask("A long essay on bees")).Text, "\n\n")).To(BeNumerically(">=", 4))
 }
 
 func TestSamplingParametersAct(t *testing.T) {
@@ -48,7 +48,7 @@ func TestSamplingParametersAct(t *testing.T) {
 	variety := func(temperature, topP float64) int {
 		answers := map[string]bool{}
 		for seed := range uint64(300) {
-			answers[Fake{}.Complete(TextRequest{Seed: seed, Prompt: "tides", Temperature: temperature, TopP: topP}).Text] = true
+			answers[Complete(TextRequest{Seed: seed, Prompt: "tides", Temperature: temperature, TopP: topP}).Text] = true
 		}
 		return len(answers)
 	}
@@ -64,7 +64,7 @@ func TestTextVariesWithTheModelAndAllOfThePrompt(t *testing.T) {
 	long := strings.Repeat("tides ", 1000)
 	other := ask(long + "a")
 	other.Model = "claude-3-opus"
-	g.Expect(Fake{}.Complete(ask(long + "a")).Text).NotTo(BeElementOf(Fake{}.Complete(ask(long+"b")).Text, Fake{}.Complete(other).Text))
+	g.Expect(Complete(ask(long + "a")).Text).NotTo(BeElementOf(Complete(ask(long+"b")).Text, Complete(other).Text))
 }
 
 func TestTokensJoinAndLimitsHoldForAnyText(t *testing.T) {
@@ -77,7 +77,7 @@ func TestTokensJoinAndLimitsHoldForAnyText(t *testing.T) {
 			prompt.WriteString(pieces[source.IntN(len(pieces))])
 		}
 		request := ask(prompt.String())
-		whole := Fake{}.Complete(request)
+		whole := Complete(request)
 		for text, count := range map[string]int{whole.Text: whole.CompletionTokens, request.Prompt: whole.PromptTokens} {
 			tokens := slices.Collect(Tokens(text))
 			g.Expect(strings.Join(tokens, "")).To(Equal(text))
@@ -86,7 +86,7 @@ func TestTokensJoinAndLimitsHoldForAnyText(t *testing.T) {
 		}
 
 		request.MaxTokens = 1 + source.IntN(2*whole.CompletionTokens)
-		cut := Fake{}.Complete(request)
+		cut := Complete(request)
 		g.Expect(whole.Text).To(HavePrefix(cut.Text))
 		g.Expect(cut.CompletionTokens).To(Equal(min(request.MaxTokens, whole.CompletionTokens)))
 		g.Expect(cut.FinishReason).To(Equal(map[bool]string{true: "stop", false: "length"}[cut.Text == whole.Text]))
@@ -100,7 +100,7 @@ func BenchmarkComplete(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				request.Seed++
-				Fake{}.Complete(request)
+				Complete(request)
 			}
 		})
 	}

@@ -24,12 +24,12 @@ func (s *Session) Text(model *Model, request backend.TextRequest) (backend.Compl
 	if reply := s.scripted(model, request.Prompt); reply != nil {
 		return backend.Scripted(request, reply.text), reply.err
 	}
-	return s.service.Backend.Complete(request), nil
+	return backend.Complete(request), nil
 }
 
 // Images paints samples and hands them to send. They count against the
 // server's limit until send returns, so slow clients cannot pile them up.
-func (s *Session) Images(ctx context.Context, model *Model, request backend.ImageRequest, samples int, send func([]backend.Picture)) error {
+func (s *Session) Images(ctx context.Context, model *Model, request backend.ImageRequest, samples int, send func([]backend.Picture) error) error {
 	pixels := int64(request.Width) * int64(request.Height) * int64(samples)
 	err := cmp.Or(
 		atMost(backend.MaxImageSide, "width", request.Width), atMost(backend.MaxImageSide, "height", request.Height),
@@ -59,8 +59,7 @@ func (s *Session) Images(ctx context.Context, model *Model, request backend.Imag
 			return err
 		}
 	}
-	send(pictures)
-	return nil
+	return send(pictures)
 }
 
 // paint waits for a processor, so that a queue of images does not slow every other request.
@@ -69,7 +68,7 @@ func (s *Service) paint(ctx context.Context, request backend.ImageRequest) (back
 	select {
 	case s.easels <- struct{}{}:
 		defer func() { <-s.easels }()
-		return s.Backend.Paint(ctx, request)
+		return backend.Paint(ctx, request)
 	case <-ctx.Done():
 		return backend.Picture{}, ctx.Err()
 	}
@@ -88,7 +87,7 @@ func (s *Session) Transcribe(model *Model, request backend.SpeechRequest, fileNa
 	if reply := s.scripted(model, fileName); reply != nil {
 		return backend.ScriptedTranscript(request, reply.text), reply.err
 	}
-	return s.service.Backend.Transcribe(request), nil
+	return backend.Transcribe(request), nil
 }
 
 // scripted returns the session's scripted reply, else the configuration's, else nil.

@@ -30,6 +30,14 @@ type Content struct {
 	Blob     []byte
 }
 
+// JSON gives the content as both protocols send it: with text or blob, even when that is empty.
+func (c Content) JSON() map[string]any {
+	if c.Blob != nil {
+		return map[string]any{"mimeType": c.MimeType, "blob": c.Blob}
+	}
+	return map[string]any{"mimeType": c.MimeType, "text": c.Text}
+}
+
 func (c *Catalog) buildResource(entry config.Resource, at string) (*Resource, error) {
 	resource := &Resource{Resource: entry}
 	content, mimeType := Content{Text: entry.Text}, "text/plain"

@@ -2,19 +2,18 @@ package core
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/mcpconform/mcpconform/mockserver/internal/backend"
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 )
 
 // Service is what all sessions share. Set its fields and its catalog before the first session starts.
 type Service struct {
-	Backend backend.Backend
 	// Seed, unless it is 0, wins over the configuration file's.
 	Seed    uint64
 	Timing  config.Timing
@@ -35,8 +34,9 @@ type Session struct {
 	service  *Service
 	state    atomic.Pointer[state]
 	jittered atomic.Uint64
-	done     chan struct{}
-	end      sync.Once
+	life     context.Context
+	// End ends the session's life.
+	End context.CancelFunc
 
 	// mu orders changes of state, and guards played.
 	mu sync.Mutex
@@ -69,7 +69,8 @@ type Settings struct {
 
 // NewSession starts a session as the configuration describes it.
 func (s *Service) NewSession() *Session {
-	session, catalog, now := &Session{service: s, done: make(chan struct{})}, s.catalog.Load(), time.Now()
+	session, catalog, now := &Session{service: s}, s.catalog.Load(), time.Now()
+	session.life, session.End = context.WithCancel(context.Background())
 	session.state.Store(&state{view: catalog.view(nil), outdated: make(chan struct{}), active: catalog.firstActive, started: now, activatedAt: now})
 	return session
 }
@@ -133,11 +134,8 @@ func (s *Session) View() *View { return s.current().view }
 // Changed returns a channel that is closed once View returns something else.
 func (s *Session) Changed() <-chan struct{} { return s.current().outdated }
 
-// End tells those who wait on Done that the session is over.
-func (s *Session) End() { s.end.Do(func() { close(s.done) }) }
-
-// Done returns a channel that is closed when the session is reset or removed, or the server stops.
-func (s *Session) Done() <-chan struct{} { return s.done }
+// Life ends when the session is reset or removed, or the server stops.
+func (s *Session) Life() context.Context { return s.life }
 
 // Seed returns the seed of the session's answers.
 func (s *Session) Seed() uint64 {

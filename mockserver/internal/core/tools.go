@@ -63,12 +63,8 @@ func (v *View) Tool(name string) (*Tool, error) {
 	return tool, v.offered("tool", name, tool.Module)
 }
 
-// CallTool checks the input against the tool's schema, and runs the tool.
-func (v *View) CallTool(name string, input map[string]any) (ToolResult, error) {
-	tool, err := v.Tool(name)
-	if err != nil {
-		return ToolResult{}, err
-	}
+// Call checks the input against the tool's schema, and runs the tool.
+func (tool *Tool) Call(input map[string]any) (ToolResult, error) {
 	schema, err := tool.input()
 	if err != nil {
 		return ToolResult{}, err

@@ -84,3 +84,12 @@ func (v *View) offered(what, id, module string) error {
 	}
 	return nil
 }
+
+// Each describes each item of a list.
+func Each[T, Described any](items []T, describe func(T) Described) []Described {
+	described := make([]Described, len(items))
+	for i, item := range items {
+		described[i] = describe(item)
+	}
+	return described
+}

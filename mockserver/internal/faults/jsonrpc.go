@@ -51,13 +51,7 @@ func rpcOnly(picker condition, faults []Fault) []Fault {
 }
 
 // rpcMessage returns the request's one message, or an empty one for a batch or a bad body.
-func (c *Call) rpcMessage() *wire.Message {
-	messages, batch, err := wire.Parse(c.Body())
-	if batch || err != nil {
-		return &wire.Message{}
-	}
-	return &messages[0]
-}
+func (c *Call) rpcMessage() *wire.Message { return wire.Parse(c.Body()) }
 
 // rpcParams returns a copy of the request's params, never nil.
 func (c *Call) rpcParams() object {
@@ -102,10 +96,7 @@ func rpcNotifications(c *Call) bool {
 	return message.Method != "" && !message.IsCall()
 }
 
-func rpcBatches(c *Call) bool {
-	_, batch, err := wire.Parse(c.Body())
-	return batch && err == nil
-}
+func rpcBatches(c *Call) bool { return asList(decode(c.Body())) != nil }
 
 func rpcStateless(c *Call) bool {
 	return c.rpcMessage().Routing().Meta.Revision != "" || wire.HeaderRevision(c.Request).Stateless()

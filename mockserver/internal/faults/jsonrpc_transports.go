@@ -2,6 +2,7 @@ package faults
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/http"
 
@@ -13,8 +14,7 @@ func rpcHTTPFaults() []Fault {
 	ping, get, initialized := rpcTo("ping"), method(http.MethodGet), rpcTo("notifications/initialized")
 	hasOrigin := func(c *Call) bool { return c.Request.Header.Get("Origin") != "" }
 	malformed := func(c *Call) bool {
-		_, _, err := wire.Parse(c.Body())
-		return c.Request.Method == http.MethodPost && err != nil
+		return c.Request.Method == http.MethodPost && !json.Valid(c.Body())
 	}
 	return []Fault{
 		rpcLegal("json-answers", "Answers are indented JSON with a charset, and never carry progress.",

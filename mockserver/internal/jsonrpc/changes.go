@@ -2,12 +2,11 @@ package jsonrpc
 
 import (
 	"context"
-	"maps"
+	"net/http"
 	"reflect"
-	"slices"
+	"sync"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
 )
@@ -18,82 +17,113 @@ const (
 	maxWatchedURI = 2048
 )
 
-// announceChanges tells clients of each change to what the session offers, until it ends.
-func (e *endpoint) announceChanges(announced *core.View) {
-	for {
-		changed := e.session.Changed()
-		if view := e.session.View(); view != announced {
-			e.announce(announced, view)
-			announced = view
-		}
-		select {
-		case <-changed:
-		case <-e.session.Done():
-			return
-		}
-	}
-}
+// listFeatures are those whose lists can change.
+var listFeatures = []string{"tools", "resources", "prompts"}
 
-func (e *endpoint) announce(old, view *core.View) {
-	// The SDK announces a list only when its own registry changes. That is never listed, so a placeholder will do.
-	const placeholder = "mcpconform:changed"
-	before, now := offerOf(old), offerOf(view)
-	if !now.tools.equal(before.tools) {
-		e.server.AddTool(&mcp.Tool{Name: placeholder, InputSchema: map[string]any{"type": "object"}}, nil)
-	}
-	if !now.resources.equal(before.resources) || !now.templates.equal(before.templates) {
-		e.server.AddResource(&mcp.Resource{URI: placeholder}, nil)
-	}
-	if !now.prompts.equal(before.prompts) {
-		e.server.AddPrompt(&mcp.Prompt{Name: placeholder}, nil)
-	}
-	e.mirrorHeaders()
-
-	e.mu.Lock()
-	watched := slices.Collect(maps.Keys(e.watched))
-	e.mu.Unlock()
-	for _, uri := range watched {
-		was, wasErr := old.ReadResource(uri)
-		is, isErr := view.ReadResource(uri)
-		if (wasErr == nil) != (isErr == nil) || !reflect.DeepEqual(was, is) {
-			_ = e.server.ResourceUpdated(e.life, &mcp.ResourceUpdatedNotificationParams{URI: uri}) // It never fails.
-		}
-	}
-}
-
-// watch takes any URI, as its resource may come with the next change.
-func (e *endpoint) watch(_ context.Context, request *mcp.SubscribeRequest) error {
-	uri := request.Params.URI
-	e.mu.Lock()
-	defer e.mu.Unlock()
+// watch counts a URI against the limits. It takes any, as its resource may come with the next change.
+func (a *API) watch(uri string) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	switch {
 	case uri == "" || len(uri) > maxWatchedURI:
-		return failure(wire.InvalidParams, "a URI to subscribe to must have 1 to %d bytes", maxWatchedURI)
-	case !e.watched[uri] && len(e.watched) == maxWatched:
-		return failure(wire.InvalidParams, "clients have subscribed to %d URIs, which is the limit until the mock is reset", maxWatched)
+		return invalid("a URI to subscribe to must have 1 to %d bytes", maxWatchedURI)
+	case !a.watched[uri] && len(a.watched) == maxWatched:
+		return invalid("clients have subscribed to %d URIs, which is the limit until the mock is reset", maxWatched)
+	case a.watched == nil:
+		a.watched = map[string]bool{}
 	}
-	e.watched[uri] = true
+	a.watched[uri] = true
 	return nil
 }
 
-// mirrorHeaders registers the tools that have x-mcp-header, whose headers the SDK then checks.
-func (e *endpoint) mirrorHeaders() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	wanted := offerOf(e.session.View()).mirrored
-	if !e.stdio && !slices.Equal(wanted, e.mirrored) && !reflect.DeepEqual(wanted, e.mirrored) {
-		for _, tool := range e.mirrored {
-			e.server.RemoveTools(tool.Name)
-		}
-		for _, tool := range wanted {
-			e.mirror(tool)
-		}
+func (c *call) subscribe(context.Context) error {
+	uri := text(c.params["uri"])
+	if err := c.watch(uri); err != nil {
+		return err
 	}
-	e.mirrored = wanted
+	c.client.uris.Store(uri, true)
+	return c.answer(object{})
 }
 
-func (e *endpoint) mirror(tool *mcp.Tool) {
-	// The SDK panics on an invalid annotation. Such a tool is still listed, as configured, for clients to reject.
-	defer func() { _ = recover() }()
-	e.server.AddTool(tool, nil)
+func (c *call) unsubscribe(context.Context) error {
+	c.client.uris.Delete(text(c.params["uri"]))
+	return c.answer(object{})
+}
+
+// openStream answers a GET, on which a protocol session hears of changes.
+func (c *call) openStream() error {
+	switch {
+	case !c.accepts(wire.EventStream, "text/*"):
+		return refusal(http.StatusBadRequest, "Accept must have %s", wire.EventStream)
+	case c.r.Header.Values("Last-Event-ID") != nil:
+		return refusal(http.StatusBadRequest, "a stream cannot be resumed")
+	case c.client.listening.Swap(true):
+		return refusal(http.StatusConflict, "the session already has a stream open")
+	}
+	defer c.client.listening.Store(false)
+	ctx, cancel := context.WithCancel(c.r.Context())
+	defer cancel()
+	defer context.AfterFunc(c.client.life, cancel)()
+	c.view = c.Session.View()
+	c.stream(": ok\n\n")
+	c.announceChanges(ctx, listFeatures, &c.client.uris)
+	return nil
+}
+
+// listen is how a stateless client hears of changes.
+func (c *call) listen(ctx context.Context) error {
+	asked, granted := jsonvalue.Object(c.params["notifications"]), object{}
+	if asked == nil {
+		return invalid("params must have notifications")
+	}
+	var features []string
+	for _, feature := range listFeatures {
+		if key := feature + "ListChanged"; asked[key] == true {
+			features, granted[key] = append(features, feature), true
+		}
+	}
+	var uris sync.Map
+	for _, uri := range jsonvalue.Array(asked["resourceSubscriptions"]) {
+		if err := c.watch(text(uri)); err != nil {
+			return err
+		}
+		uris.Store(uri, true)
+		granted["resourceSubscriptions"] = asked["resourceSubscriptions"]
+	}
+	c.notify("notifications/subscriptions/acknowledged", object{"notifications": granted})
+	if len(granted) > 0 {
+		c.announceChanges(ctx, features, &uris)
+	}
+	return c.answer(object{})
+}
+
+// announceChanges tells the client of each change to those lists and resources, until ctx ends.
+func (c *call) announceChanges(ctx context.Context, features []string, uris *sync.Map) {
+	for ctx.Err() == nil {
+		changed, old := c.Session.Changed(), c.view
+		if c.view = c.Session.View(); c.view != old {
+			c.announce(old, features, uris)
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (c *call) announce(old *core.View, features []string, uris *sync.Map) {
+	differs := func(member string) bool { return !offerOf(old).lists[member].equal(offerOf(c.view).lists[member]) }
+	for _, feature := range features {
+		if differs(feature) || feature == "resources" && differs("resourceTemplates") {
+			c.notify("notifications/"+feature+"/list_changed", object{})
+		}
+	}
+	for key := range uris.Range {
+		uri := key.(string)
+		was, wasErr := old.ReadResource(uri)
+		is, isErr := c.view.ReadResource(uri)
+		if (wasErr == nil) != (isErr == nil) || !reflect.DeepEqual(was, is) {
+			c.notify("notifications/resources/updated", object{"uri": uri})
+		}
+	}
 }

@@ -2,11 +2,14 @@ package jsonrpc
 
 import (
 	"context"
+	"crypto/rand"
+	"encoding/json"
+	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
+	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
 	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
 
@@ -19,52 +22,58 @@ const (
 	maxIdle = 30 * time.Minute
 )
 
-// clients holds the protocol sessions that handshakes have opened. The SDK
-// bounds neither their number nor, while only a GET is open, their idle time rightly.
-type clients struct {
+// Clients holds the protocol sessions that handshakes have opened. The zero value has none.
+type Clients struct {
 	mu   sync.Mutex
 	byID map[string]*client
 	uses uint64
 }
 
 type client struct {
-	owner    *endpoint
+	owner    *API
 	revision revisions.Revision
 	life     context.Context
 	end      context.CancelFunc
 
-	// These are guarded by clients.mu.
+	calls    inFlight
+	logLevel atomic.Value
+	// uris has what the client has subscribed to as its keys, and listening is set while its GET is open.
+	uris      sync.Map
+	listening atomic.Bool
+
+	// These are guarded by Clients.mu.
 	idle     *time.Timer
 	requests int
 	lastUse  uint64
 	usedAt   time.Time
 }
 
-func (t *clients) admit(owner *endpoint, session *mcp.ServerSession, revision revisions.Revision) {
-	life, end := context.WithCancel(owner.life)
-	admitted := &client{owner: owner, revision: revision, life: life, end: end, usedAt: time.Now(), idle: time.AfterFunc(maxIdle, end)}
-
+// admit opens a protocol session, and returns its id.
+func (t *Clients) admit(owner *API, revision revisions.Revision) (string, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if err := t.makeRoom(); err != nil {
+		return "", err
+	}
 	if t.byID == nil {
 		t.byID = map[string]*client{}
 	}
 	t.uses++
-	admitted.lastUse, t.byID[session.ID()] = t.uses, admitted
+	life, end := context.WithCancel(owner.Session.Life())
+	id, idle := rand.Text(), time.AfterFunc(maxIdle, end)
+	t.byID[id] = &client{owner: owner, revision: revision, life: life, end: end, idle: idle, lastUse: t.uses, usedAt: time.Now()}
 	context.AfterFunc(life, func() {
 		t.mu.Lock()
-		admitted.idle.Stop()
-		delete(t.byID, session.ID())
-		t.mu.Unlock()
-		_ = session.Close()
+		defer t.mu.Unlock()
+		idle.Stop()
+		delete(t.byID, id)
 	})
+	return id, nil
 }
 
-// makeRoom ends the least recently used clients until one more fits, and reports whether it does.
+// makeRoom ends the least recently used clients until one more fits. The caller holds t.mu.
 // It spares those in mid-request, and those so new that they may be about to make one.
-func (t *clients) makeRoom() bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
+func (t *Clients) makeRoom() error {
 	for len(t.byID) >= maxClients {
 		victim, idle := "", 0
 		for id, c := range t.byID {
@@ -76,31 +85,47 @@ func (t *clients) makeRoom() bool {
 			}
 		}
 		if idle == 0 || idle < fewIdle && time.Since(t.byID[victim].usedAt) < recentUse {
-			return false
+			return failure(wire.InternalError, "%d sessions are in use: close a stream, or DELETE a session", maxClients).with(http.StatusServiceUnavailable)
 		}
 		t.byID[victim].end()
 		delete(t.byID, victim)
 	}
-	return true
+	return nil
 }
 
-// hold finds a living client of owner, and keeps it from going idle until release is called.
-func (t *clients) hold(owner *endpoint, id string) (held *client, release func()) {
+// hold finds a living client of owner, and keeps it from going idle until it is released.
+func (t *Clients) hold(owner *API, id string) *client {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	held = t.byID[id]
+	held := t.byID[id]
 	if held == nil || held.owner != owner || held.life.Err() != nil {
-		return nil, nil
+		return nil
 	}
 	held.idle.Stop()
 	held.requests++
-	return held, func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.uses++
-		held.lastUse, held.usedAt = t.uses, time.Now()
-		if held.requests--; held.requests == 0 && held.life.Err() == nil {
-			held.idle.Reset(maxIdle)
-		}
+	return held
+}
+
+func (t *Clients) release(held *client) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.uses++
+	held.lastUse, held.usedAt = t.uses, time.Now()
+	if held.requests--; held.requests == 0 && held.life.Err() == nil {
+		held.idle.Reset(maxIdle)
+	}
+}
+
+// inFlight holds the way to cancel each of a client's calls, by its id.
+type inFlight struct{ byID sync.Map }
+
+func (f *inFlight) add(id json.RawMessage, cancel context.CancelFunc) (remove func()) {
+	f.byID.Store(string(id), &cancel)
+	return func() { f.byID.CompareAndDelete(string(id), &cancel) }
+}
+
+func (f *inFlight) cancel(id json.RawMessage) {
+	if cancel, found := f.byID.Load(string(id)); found {
+		(*cancel.(*context.CancelFunc))()
 	}
 }

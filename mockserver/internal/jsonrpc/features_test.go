@@ -121,7 +121,7 @@ func TestOnlyAnswersWithNotificationsAreStreamed(t *testing.T) {
 
 func TestLargeArgumentsArriveWhole(t *testing.T) {
 	inEachEra(t, "answers: [{match: {contains: needle}, text: Found.}]", func(r *rig, call caller) {
-		answer := call("tools/call", `{"name":"gpt-4","arguments":{"prompt":"`+strings.Repeat("hay ", leastBypassed)+`needle"}}`)
+		answer := call("tools/call", `{"name":"gpt-4","arguments":{"prompt":"`+strings.Repeat("hay ", 16<<10)+`needle"}}`)
 		r.Expect(answer.at("result/content/0/text")).To(Equal("Found."))
 	})
 }

@@ -138,7 +138,8 @@ func TestASessionTooManyIsRefusedWhileTheOthersAreInUse(t *testing.T) {
 
 func TestASessionBelongsToOneSessionOfTheMock(t *testing.T) {
 	r := newRig(t, "")
-	other := &rig{WithT: r.WithT, hub: r.hub, session: r.service.NewSession()}
+	other := &rig{WithT: r.WithT, session: r.service.NewSession()}
+	other.api = &API{Session: other.session, Clients: r.api.Clients}
 	defer other.session.End()
 	session := r.open(lastHandshake)
 	r.Expect(other.send(http.MethodDelete, "", wire.SessionHeader, session).status).To(Equal(http.StatusNotFound))
@@ -165,8 +166,7 @@ func TestTheEndOfTheMocksSessionEndsEverythingInIt(t *testing.T) {
 		for _, s := range streams[1:] {
 			r.Expect(s.take("id")).To(ContainElement(1.0), "each request is still answered")
 		}
-		r.Expect(r.hub.endpoints).To(BeEmpty())
-		r.Expect(r.hub.clients.byID).To(BeEmpty())
+		r.Expect(r.api.Clients.byID).To(BeEmpty())
 	})
 }
 

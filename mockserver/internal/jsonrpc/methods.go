@@ -1,177 +1,210 @@
 package jsonrpc
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
-	"slices"
-	"strings"
+	"strconv"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
 	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
 	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
 
-// cacheScope is private as answers depend on the mock's session, and may be behind authentication.
-const cacheScope = "private"
+type object = map[string]any
 
-// call is one request to a feature of the server.
+// text returns a string, and "" for any other value.
+func text(value any) string {
+	s, _ := value.(string)
+	return s
+}
+
+// call is one message on its way to a method, and the writer of its answer.
 type call struct {
-	session  *core.Session
-	view     *core.View
-	peer     *mcp.ServerSession
-	revision revisions.Revision
+	*API
+	w http.ResponseWriter
+	r *http.Request
+
+	id           json.RawMessage
+	method       string
+	params, meta object
+	// positional marks params that are no object.
+	positional bool
+
+	// stateless marks a message that states its own revision; client is set for one in a protocol session.
+	stateless bool
+	client    *client
+	revision  revisions.Revision
+
+	view *core.View
 	// model is set for a call to a model's tool.
 	model *core.Model
 	seed  uint64
 	pace  core.Pace
-	slot  *pageSlot
-	// answered is closed once the SDK has sent the response, or given up.
-	answered <-chan struct{}
+	// streaming is set once the answer has become an event stream.
+	streaming bool
 }
 
-// result is embedded in the result of each method. Only stateless clients get its members.
-type result struct {
-	mcp.ResultBase
-	ResultType string `json:"resultType,omitempty"`
-	*mcp.Cacheable
+type method struct {
+	serve func(*call, context.Context) error
+	// needs names a string that the params must have, and objects their members that can only be objects.
+	needs   string
+	objects []string
+	// named marks a method whose string is mirrored in Mcp-Name.
+	named                        bool
+	handshakeOnly, statelessOnly bool
 }
 
-func (c *call) result() result {
-	if !c.revision.Stateless() {
-		return result{}
-	}
-	return result{ResultType: "complete"}
+var methods = map[string]method{
+	"initialize":               {serve: (*call).initialize, needs: "protocolVersion", objects: []string{"capabilities", "clientInfo"}, handshakeOnly: true},
+	"ping":                     {serve: (*call).ping, handshakeOnly: true},
+	"logging/setLevel":         {serve: (*call).setLevel, handshakeOnly: true},
+	"resources/subscribe":      {serve: (*call).subscribe, handshakeOnly: true},
+	"resources/unsubscribe":    {serve: (*call).unsubscribe, handshakeOnly: true},
+	"server/discover":          {serve: (*call).discover, statelessOnly: true},
+	wire.Listen:                {serve: (*call).listen, objects: []string{"notifications"}, statelessOnly: true},
+	"tools/list":               {serve: list("tools")},
+	"resources/list":           {serve: list("resources")},
+	"resources/templates/list": {serve: list("resourceTemplates")},
+	"prompts/list":             {serve: list("prompts")},
+	"tools/call":               {serve: (*call).callTool, needs: "name", objects: []string{"arguments"}, named: true},
+	"resources/read":           {serve: (*call).readResource, needs: "uri", named: true},
+	"prompts/get":              {serve: (*call).getPrompt, needs: "name", objects: []string{"arguments"}, named: true},
+	"completion/complete":      {serve: (*call).complete},
 }
 
-// cacheable is stale at once, as a module may be switched at any time.
-func (c *call) cacheable() result {
-	r := c.result()
-	if c.revision.Stateless() {
-		r.Cacheable = &mcp.Cacheable{CacheScope: cacheScope}
-	}
-	return r
-}
+// maxID is the largest integer that a client which reads ids as floats gets back unchanged.
+const maxID = 1 << 53
 
-// intercept answers for the features, and leaves the rest of the protocol to the SDK.
-func (e *endpoint) intercept(next mcp.MethodHandler) mcp.MethodHandler {
-	return func(ctx context.Context, method string, request mcp.Request) (answer mcp.Result, err error) {
-		// This is the SDK's goroutine, where a panic would end the program.
-		defer func() {
-			if cause := recover(); cause != nil {
-				answer, err = nil, failure(wire.InternalError, "%v", cause)
+func (c *call) readEnvelope(message object) error {
+	if id, given := message["id"]; given {
+		if c.id = encode(id); c.id[0] != '"' {
+			c.id = bytes.TrimSuffix(c.id, []byte(".0"))
+			if number, err := strconv.ParseInt(string(c.id), 10, 64); err != nil {
+				c.id = nil
+				return refusal(http.StatusBadRequest, "id must be a string or an integer")
+			} else if number > maxID || number < -maxID {
+				return refusal(http.StatusBadRequest, "a numeric id must be within ±2^53")
 			}
-		}()
-		if strings.HasPrefix(method, "notifications/") {
-			return next(ctx, method, request)
 		}
-		c, err := e.newCall(ctx, request)
-		if err != nil {
-			return nil, err
-		}
-		life := e.life
-		if held, release := e.clients.hold(e, c.peer.ID()); held != nil {
-			defer release()
-			life = held.life
-		}
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(life, cancel)()
-
-		if err := core.Sleep(ctx, c.pace.Latency()); err != nil {
-			return nil, failure(wire.InternalError, "the request was cancelled, or the mock was reset")
-		}
-		answer, err = e.dispatch(ctx, c, method, request, next)
-		if err == nil && c.revision.Stateless() {
-			e.sign(answer)
-		}
-		return answer, err
 	}
+	c.method, c.params = text(message["method"]), jsonvalue.Object(message["params"])
+	c.meta, c.positional = jsonvalue.Object(c.params["_meta"]), c.params == nil && message["params"] != nil
+	_, hasResult := message["result"]
+	_, hasError := message["error"]
+	switch {
+	case message["jsonrpc"] != "2.0":
+		return refusal(http.StatusBadRequest, `a message must be an object with "jsonrpc": "2.0"`)
+	case c.method == "" && (c.id == nil || !hasResult && !hasError):
+		return refusal(http.StatusBadRequest, "method must be a string that is not empty")
+	}
+	return nil
 }
 
-func (e *endpoint) newCall(ctx context.Context, request mcp.Request) (*call, error) {
-	choices, err := rest.ReadChoices(&http.Request{Header: request.GetExtra().Header}, e.session)
+func (c *call) dispatch() (err error) {
+	// Over stdio, nothing else would keep a panic from ending the program.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	if err := c.checkMediaTypes(); err != nil {
+		return err
+	}
+	if c.id == nil || c.method == "" {
+		// No other notification has an effect here, and the mock sends no request that a response could answer.
+		if c.method == "notifications/cancelled" && c.client != nil {
+			c.client.calls.cancel(encode(c.params["requestId"]))
+		}
+		c.w.WriteHeader(http.StatusAccepted)
+		return nil
+	}
+	c.view = c.Session.View()
+	m := methods[c.method]
+	if err := cmp.Or(c.checkRevision(), c.checkParams(m), c.checkStateless(m)); err != nil {
+		return err
+	}
+	choices, err := rest.ReadChoices(c.r, c.Session)
 	if err != nil {
-		return nil, failure(wire.InvalidParams, "%v", err)
+		return invalid("%v", err)
 	}
-	c := &call{
-		session: e.session, view: e.session.View(), peer: request.GetSession().(*mcp.ServerSession),
-		revision: revisions.Revision(request.(interface{ ProtocolVersion() string }).ProtocolVersion()), seed: choices.Seed,
-		slot: e.bypass.slot(request.GetExtra().Header), answered: ctx.Done(),
+	if c.method == "tools/call" {
+		c.model = offerOf(c.view).models[text(c.params["name"])]
 	}
-	if params, ok := request.GetParams().(*mcp.CallToolParamsRaw); ok {
-		c.model = offerOf(c.view).models[params.Name]
+	c.seed, c.pace = choices.Seed, c.Session.Pace(c.model, choices.Timing, choices.Seed)
+
+	ctx, cancel := context.WithCancel(c.r.Context())
+	defer cancel()
+	life := c.Session.Life()
+	if c.client != nil {
+		life = c.client.life
+		defer c.client.calls.add(c.id, cancel)()
 	}
-	c.pace = e.session.Pace(c.model, choices.Timing, c.seed)
-	if level, asked := request.GetParams().GetMeta()[wire.MetaPrefix+"logLevel"]; asked && c.revision.Stateless() {
-		err = checkLevel(fmt.Sprint(level))
+	defer context.AfterFunc(life, cancel)()
+	if core.Sleep(ctx, c.pace.Latency()) != nil {
+		return errors.New("the request was cancelled, or the mock was reset")
 	}
-	return c, err
+	return m.serve(c, ctx)
 }
 
-func (e *endpoint) dispatch(ctx context.Context, c *call, method string, request mcp.Request, next mcp.MethodHandler) (mcp.Result, error) {
-	switch params := request.GetParams().(type) {
-	case *mcp.InitializeParams:
-		return e.initialize(c.peer, params, func() (mcp.Result, error) { return next(ctx, method, request) })
-	case *mcp.ListToolsParams:
-		return c.list(offerOf(c.view).tools, params.Cursor)
-	case *mcp.ListResourcesParams:
-		return c.list(offerOf(c.view).resources, params.Cursor)
-	case *mcp.ListResourceTemplatesParams:
-		return c.list(offerOf(c.view).templates, params.Cursor)
-	case *mcp.ListPromptsParams:
-		return c.list(offerOf(c.view).prompts, params.Cursor)
-	case *mcp.CallToolParamsRaw:
-		input, err := e.arguments(params.Arguments)
-		if err != nil {
-			return nil, err
+func (c *call) checkRevision() error {
+	switch header := wire.HeaderRevision(c.r); {
+	case !c.stateless:
+	case c.revision == "":
+		return invalid("params._meta must have the string %sprotocolVersion", wire.MetaPrefix)
+	case header != c.revision:
+		return failure(wire.HeaderMismatch, "the %s header is %.40q, but params._meta has %.40q", wire.VersionHeader, header, c.revision)
+	case !c.revision.Known():
+		err := failure(wire.UnsupportedVersion, "unsupported protocol version %.40q", c.revision)
+		err.Data = object{"supported": supported(), "requested": c.revision}
+		return err
+	}
+	return nil
+}
+
+func (c *call) checkParams(m method) error {
+	switch {
+	case m.serve == nil, m.handshakeOnly && c.stateless, m.statelessOnly && !c.revision.Stateless():
+		return failure(wire.MethodNotFound, "there is no method %.200q at this protocol version", c.method)
+	case c.positional:
+		return invalid("params must be an object")
+	case m.needs != "" && text(c.params[m.needs]) == "":
+		return invalid("params.%s must be a string that is not empty", m.needs)
+	}
+	for _, name := range append([]string{"_meta"}, m.objects...) {
+		if value := c.params[name]; value != nil && jsonvalue.Object(value) == nil {
+			return invalid("params.%s must be an object", name)
 		}
-		return c.callTool(ctx, params, input)
-	case *mcp.ReadResourceParams:
-		return c.readResource(params.URI)
-	case *mcp.GetPromptParams:
-		return c.getPrompt(params)
-	case *mcp.CompleteParams:
-		return c.complete(params)
-	case *mcp.SetLoggingLevelParams: //nolint:staticcheck // Logging is deprecated, but part of every revision.
-		if err := checkLevel(string(params.Level)); err != nil {
-			return nil, err
-		}
 	}
-	return next(ctx, method, request)
+	return nil
 }
 
-func (e *endpoint) initialize(peer *mcp.ServerSession, params *mcp.InitializeParams, next func() (mcp.Result, error)) (mcp.Result, error) {
-	// The SDK goes on to treat a client by the version that it asked for, so make that the one agreed.
-	if asked := revisions.Revision(params.ProtocolVersion); asked.Stateless() || !asked.Known() {
-		params.ProtocolVersion = string(revisions.LatestWithHandshake())
+// checkStateless looks at the headers and the _meta that take the place of a handshake.
+func (c *call) checkStateless(m method) error {
+	if !c.revision.Stateless() {
+		return nil
 	}
-	answer, err := next()
-	if err != nil {
-		return nil, failure(wire.InvalidRequest, "%v", err)
+	var subject string
+	if m.named {
+		subject = text(c.params[m.needs])
 	}
-	answer.(*mcp.InitializeResult).ServerInfo = e.identity()
-	e.clients.admit(e, peer, revisions.Revision(params.ProtocolVersion))
-	return answer, nil
-}
-
-// sign names the server as it is configured now; the SDK would give the name that it started with.
-func (e *endpoint) sign(answer mcp.Result) {
-	meta := answer.GetMeta()
-	if meta == nil {
-		meta = map[string]any{}
+	if err := c.checkHeaders(subject); err != nil {
+		return err
 	}
-	meta[mcp.MetaKeyServerInfo] = e.identity()
-	answer.SetMeta(meta)
-}
-
-func checkLevel(level string) error {
-	levels := []string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}
-	if !slices.Contains(levels, level) {
-		return failure(wire.InvalidParams, "%.40q is not a log level: use one of %s", level, strings.Join(levels, ", "))
+	if jsonvalue.Object(c.meta[wire.MetaPrefix+"clientCapabilities"]) == nil {
+		return invalid("params._meta must have the object %sclientCapabilities", wire.MetaPrefix)
+	}
+	if info, given := c.meta[wire.MetaPrefix+"clientInfo"]; given && jsonvalue.Object(info) == nil {
+		return invalid("%sclientInfo in params._meta must be an object", wire.MetaPrefix)
+	}
+	if level, asked := c.meta[wire.MetaPrefix+"logLevel"]; asked {
+		return checkLevel(text(level))
 	}
 	return nil
 }

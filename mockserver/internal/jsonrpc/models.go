@@ -10,8 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/mcpconform/mcpconform/internal/validator"
 	"github.com/mcpconform/mcpconform/mockserver/internal/backend"
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
@@ -23,17 +21,17 @@ import (
 const maxModelName = 120
 
 // modelTool describes the tool that runs a model.
-func modelTool(model *core.Model) *mcp.Tool {
+func modelTool(model *core.Model) listed {
 	name := strings.Map(func(r rune) rune {
 		if r == '-' || r == '.' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
 			return r
 		}
 		return '_'
 	}, model.ID)
-	return &mcp.Tool{
+	return listed{
 		Name: name[:min(len(name), maxModelName)], Title: model.Name,
 		Description: cmp.Or(model.Description, fmt.Sprintf("The %s model %s", model.Kind, model.ID)),
-		InputSchema: modelInputs()[model.Kind], Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)},
+		InputSchema: modelInputs()[model.Kind], Annotations: object{"readOnlyHint": true, "idempotentHint": false, "openWorldHint": false},
 	}
 }
 
@@ -63,9 +61,9 @@ var modelInputs = sync.OnceValue(func() map[schemas.Kind]map[string]any {
 })
 
 // infer gives what the same request gets over REST.
-func (c *call) infer(ctx context.Context, input core.Input, progress *progress) ([]config.Block, error) {
+func (c *call) infer(ctx context.Context, input core.Input) error {
 	if violations := validator.Check(requestSchema(c.model.Kind), map[string]any(input)); len(violations) > 0 {
-		return nil, errors.New(violations[0].String())
+		return errors.New(violations[0].String())
 	}
 	switch c.model.Kind {
 	case schemas.Image:
@@ -73,48 +71,45 @@ func (c *call) infer(ctx context.Context, input core.Input, progress *progress) 
 	case schemas.Speech:
 		return c.transcribe(input)
 	}
-	return c.write(ctx, input, progress)
+	return c.write(ctx, input)
 }
 
 // write types the answer out as progress, if the client wants any.
-func (c *call) write(ctx context.Context, input core.Input, progress *progress) ([]config.Block, error) {
-	completion, err := c.session.Text(c.model, input.TextRequest(c.seed))
-	if err == nil && progress.token != nil {
-		progress.total = completion.CompletionTokens
-		wait := c.pace.FirstToken()
+func (c *call) write(ctx context.Context, input core.Input) error {
+	completion, err := c.Session.Text(c.model, input.TextRequest(c.seed))
+	if err != nil {
+		return err
+	}
+	if c.meta["progressToken"] != nil {
+		done, wait := 0, c.pace.FirstToken()
 		for token := range backend.Tokens(completion.Text) {
 			if err := cmp.Or(core.Sleep(ctx, wait), ctx.Err()); err != nil {
-				return nil, err
+				return err
 			}
-			progress.report(ctx, token)
-			wait = c.pace.NextToken()
+			done, wait = done+1, c.pace.NextToken()
+			c.reportProgress(done, completion.CompletionTokens, token)
 		}
 	}
-	return []config.Block{textBlock(completion.Text)}, err
+	return c.answer(object{"content": []config.Block{textBlock(completion.Text)}})
 }
 
-// paint keeps the pictures counted against the server's limit until the SDK has sent them.
-func (c *call) paint(ctx context.Context, input core.Input) (blocks []config.Block, _ error) {
+func (c *call) paint(ctx context.Context, input core.Input) error {
 	request, samples := input.ImageRequest(c.seed)
-	painted := make(chan error, 2)
-	go func() {
-		painted <- c.session.Images(ctx, c.model, request, samples, func(pictures []backend.Picture) {
-			for _, picture := range pictures {
-				blocks = append(blocks, config.Block{"type": "image", "mimeType": "image/png", "data": picture.PNG})
-			}
-			painted <- nil
-			<-c.answered
-		})
-	}()
-	err := <-painted
-	return blocks, err
+	return c.Session.Images(ctx, c.model, request, samples, func(pictures []backend.Picture) error {
+		return c.answer(object{"content": core.Each(pictures, func(picture backend.Picture) config.Block {
+			return config.Block{"type": "image", "mimeType": "image/png", "data": picture.PNG}
+		})})
+	})
 }
 
-func (c *call) transcribe(input core.Input) ([]config.Block, error) {
+func (c *call) transcribe(input core.Input) error {
 	audio, err := backend.Listen(base64.NewDecoder(base64.StdEncoding, strings.NewReader(input.Text("file"))))
 	if err != nil {
-		return nil, fmt.Errorf("/file: %w", err)
+		return fmt.Errorf("/file: %w", err)
 	}
-	transcript, err := c.session.Transcribe(c.model, input.SpeechRequest(c.seed, audio), input.Text("filename"))
-	return []config.Block{textBlock(transcript.Text)}, err
+	transcript, err := c.Session.Transcribe(c.model, input.SpeechRequest(c.seed, audio), input.Text("filename"))
+	if err != nil {
+		return err
+	}
+	return c.answer(object{"content": []config.Block{textBlock(transcript.Text)}})
 }

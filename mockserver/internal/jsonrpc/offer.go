@@ -1,16 +1,16 @@
 package jsonrpc
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
-	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
 )
 
 const (
@@ -20,33 +20,37 @@ const (
 
 // offer is a view as this protocol lists it. All sessions with one view share it.
 type offer struct {
-	tools, resources, templates, prompts *listing
+	// lists holds each list by its member in a result.
+	lists map[string]pages
 	// models holds each model by the name of its tool.
 	models map[string]*core.Model
-	// mirrored holds the tools that have parameters mirrored in headers.
-	mirrored []*mcp.Tool
 }
 
-// listing is one list, whose pages are encoded once, when first asked for.
-type listing struct {
-	member string
-	pages  []func() json.RawMessage
+// pages are those of one list, each encoded once, when first asked for.
+type pages []func() json.RawMessage
+
+// listed is an item of any list.
+type listed struct {
+	Name         string   `json:"name"`
+	Title        string   `json:"title,omitempty"`
+	Description  string   `json:"description,omitempty"`
+	InputSchema  object   `json:"inputSchema,omitzero"`
+	OutputSchema object   `json:"outputSchema,omitzero"`
+	Annotations  object   `json:"annotations,omitzero"`
+	URI          string   `json:"uri,omitempty"`
+	URITemplate  string   `json:"uriTemplate,omitempty"`
+	MimeType     string   `json:"mimeType,omitempty"`
+	Arguments    []listed `json:"arguments,omitempty"`
+	Required     bool     `json:"required,omitempty"`
 }
 
 func offerOf(view *core.View) *offer { return core.Derive(view, newOffer) }
 
 func newOffer(view *core.View) *offer {
 	o := &offer{models: map[string]*core.Model{}}
-	var tools []*mcp.Tool
-	for _, tool := range view.Tools {
-		listed := &mcp.Tool{Name: tool.Name, Title: tool.Title, Description: tool.Description, InputSchema: tool.InputSchema}
-		if tool.OutputSchema != nil {
-			listed.OutputSchema = tool.OutputSchema
-		}
-		if tools = append(tools, listed); mirrorsHeaders(tool.InputSchema) {
-			o.mirrored = append(o.mirrored, listed)
-		}
-	}
+	tools := core.Each(view.Tools, func(t *core.Tool) listed {
+		return listed{Name: t.Name, Title: t.Title, Description: t.Description, InputSchema: t.InputSchema, OutputSchema: t.OutputSchema}
+	})
 	for _, model := range view.Models {
 		tool := modelTool(model)
 		for base, n := tool.Name, 2; o.has(view, tool.Name); n++ {
@@ -54,20 +58,20 @@ func newOffer(view *core.View) *offer {
 		}
 		o.models[tool.Name], tools = model, append(tools, tool)
 	}
-	o.tools = newListing("tools", tools, func(tool *mcp.Tool) *mcp.Tool { return tool })
-	o.resources = newListing("resources", view.Resources, func(r *core.Resource) mcp.Resource {
-		return mcp.Resource{URI: r.URI, Name: r.Name, Description: r.Description, MIMEType: r.MimeType}
-	})
-	o.templates = newListing("resourceTemplates", view.Templates, func(r *core.Resource) mcp.ResourceTemplate {
-		return mcp.ResourceTemplate{URITemplate: r.URITemplate, Name: r.Name, Description: r.Description, MIMEType: r.MimeType}
-	})
-	o.prompts = newListing("prompts", view.Prompts, func(p *core.Prompt) mcp.Prompt {
-		listed := mcp.Prompt{Name: p.Name, Description: p.Description}
-		for _, a := range p.Arguments {
-			listed.Arguments = append(listed.Arguments, &mcp.PromptArgument{Name: a.Name, Description: a.Description, Required: a.Required})
-		}
-		return listed
-	})
+	resource := func(r *core.Resource) listed {
+		return listed{URI: r.URI, URITemplate: r.URITemplate, Name: r.Name, Description: r.Description, MimeType: r.MimeType}
+	}
+	argument := func(a config.Argument) listed {
+		return listed{Name: a.Name, Description: a.Description, Required: a.Required}
+	}
+	o.lists = map[string]pages{
+		"tools":             paginate(tools, func(tool listed) listed { return tool }),
+		"resources":         paginate(view.Resources, resource),
+		"resourceTemplates": paginate(view.Templates, resource),
+		"prompts": paginate(view.Prompts, func(p *core.Prompt) listed {
+			return listed{Name: p.Name, Description: p.Description, Arguments: core.Each(p.Arguments, argument)}
+		}),
+	}
 	return o
 }
 
@@ -77,56 +81,31 @@ func (o *offer) has(view *core.View, name string) bool {
 	return tool != nil || o.models[name] != nil
 }
 
-func mirrorsHeaders(schema map[string]any) bool {
-	properties, _ := schema["properties"].(map[string]any)
-	for _, property := range properties {
-		if property, ok := property.(map[string]any); ok && (property["x-mcp-header"] != nil || mirrorsHeaders(property)) {
-			return true
-		}
-	}
-	return false
-}
-
-func newListing[Item, Listed any](member string, items []Item, describe func(Item) Listed) *listing {
-	l := &listing{member: member}
+func paginate[T any](items []T, describe func(T) listed) (all pages) {
 	for start := 0; start == 0 || start < len(items); start += pageSize {
-		l.pages = append(l.pages, sync.OnceValue(func() json.RawMessage {
-			page := make([]Listed, min(pageSize, len(items)-start))
-			for i := range page {
-				page[i] = describe(items[start+i])
+		page := items[start:min(start+pageSize, len(items))]
+		all = append(all, sync.OnceValue(func() json.RawMessage { return encode(core.Each(page, describe)) }))
+	}
+	return all
+}
+
+func (p pages) equal(other pages) bool {
+	return slices.EqualFunc(p, other, func(a, b func() json.RawMessage) bool { return bytes.Equal(a(), b()) })
+}
+
+func list(member string) func(*call, context.Context) error {
+	return func(c *call, _ context.Context) error {
+		all, page := offerOf(c.view).lists[member], 0
+		if cursor := c.params["cursor"]; cursor != nil && cursor != "" {
+			digits, ours := strings.CutPrefix(text(cursor), cursorPrefix)
+			if page, _ = strconv.Atoi(digits); !ours || page < 1 || page >= len(all) {
+				return invalid("%.100s is not a cursor of this list", encode(cursor))
 			}
-			return encode(page)
-		}))
-	}
-	return l
-}
-
-func (l *listing) equal(other *listing) bool {
-	return slices.EqualFunc(l.pages, other.pages, func(a, b func() json.RawMessage) bool { return slices.Equal(a(), b()) })
-}
-
-type listResult struct {
-	result
-	Tools      json.RawMessage `json:"tools,omitempty"`
-	Resources  json.RawMessage `json:"resources,omitempty"`
-	Templates  json.RawMessage `json:"resourceTemplates,omitempty"`
-	Prompts    json.RawMessage `json:"prompts,omitempty"`
-	NextCursor string          `json:"nextCursor,omitempty"`
-}
-
-func (c *call) list(l *listing, cursor string) (mcp.Result, error) {
-	page := 0
-	if cursor != "" {
-		digits, ours := strings.CutPrefix(cursor, cursorPrefix)
-		if page, _ = strconv.Atoi(digits); !ours || page < 1 || page >= len(l.pages) {
-			return nil, failure(wire.InvalidParams, "%.100q is not a cursor of this list", cursor)
 		}
+		result := object{member: all[page]()}
+		if page+1 < len(all) {
+			result["nextCursor"] = cursorPrefix + strconv.Itoa(page+1)
+		}
+		return c.answerCacheable(result)
 	}
-	answer := &listResult{result: c.cacheable()}
-	members := map[string]*json.RawMessage{"tools": &answer.Tools, "resources": &answer.Resources, "resourceTemplates": &answer.Templates, "prompts": &answer.Prompts}
-	*members[l.member] = c.slot.leave(l.pages[page]())
-	if page+1 < len(l.pages) {
-		answer.NextCursor = cursorPrefix + strconv.Itoa(page+1)
-	}
-	return answer, nil
 }

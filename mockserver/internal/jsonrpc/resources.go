@@ -1,80 +1,74 @@
 package jsonrpc
 
 import (
+	"context"
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
 )
 
-// contents has text or blob even when it is empty, which the SDK's type would leave out.
-type contents struct {
-	URI      string  `json:"uri"`
-	MimeType string  `json:"mimeType"`
-	Text     *string `json:"text,omitempty"`
-	Blob     []byte  `json:"blob,omitzero"`
-}
-
-func (c *call) readResource(uri string) (mcp.Result, error) {
+func (c *call) readResource(context.Context) error {
+	uri := text(c.params["uri"])
 	content, err := c.view.ReadResource(uri)
 	if err != nil {
-		code := int64(wire.ResourceNotFound)
+		missing := &rpcError{Code: wire.ResourceNotFound, Message: err.Error(), Data: object{"uri": uri}}
 		if c.revision.Stateless() {
-			code = wire.InvalidParams
+			missing.Code = wire.InvalidParams
 		}
-		return nil, withData(failure(code, "%v", err), map[string]string{"uri": uri})
+		return missing
 	}
-	read := contents{URI: uri, MimeType: content.MimeType, Blob: content.Blob}
-	if content.Blob == nil {
-		read.Text = &content.Text
-	}
-	return &struct {
-		result
-		Contents []contents `json:"contents"`
-	}{c.cacheable(), []contents{read}}, nil
+	read := content.JSON()
+	read["uri"] = uri
+	return c.answerCacheable(object{"contents": []object{read}})
 }
 
-func (c *call) getPrompt(params *mcp.GetPromptParams) (mcp.Result, error) {
-	messages, err := c.view.GetPrompt(params.Name, params.Arguments)
+func (c *call) getPrompt(context.Context) error {
+	arguments := map[string]string{}
+	for name, value := range jsonvalue.Object(c.params["arguments"]) {
+		if arguments[name] = text(value); value != nil && value != arguments[name] {
+			return invalid("the argument %.100q must be a string", name)
+		}
+	}
+	messages, err := c.view.GetPrompt(text(c.params["name"]), arguments)
 	if err != nil {
-		return nil, failure(wire.InvalidParams, "%v", err)
+		return invalid("%v", err)
 	}
 	for i := range messages {
 		messages[i].Content = c.fit(messages[i].Content)
 	}
-	return &struct {
-		result
-		Messages []core.PromptMessage `json:"messages"`
-	}{c.result(), messages}, nil
+	return c.answer(object{"messages": messages})
 }
 
 // maxCompletions is the protocol's limit.
 const maxCompletions = 100
 
 // complete offers the configured values of a prompt's argument that begin with what was typed.
-func (c *call) complete(params *mcp.CompleteParams) (mcp.Result, error) {
-	if params.Ref == nil || params.Argument.Name == "" {
-		return nil, failure(wire.InvalidParams, "params must have ref and argument.name")
+func (c *call) complete(context.Context) error {
+	ref, asked := jsonvalue.Object(c.params["ref"]), jsonvalue.Object(c.params["argument"])
+	if ref["type"] != "ref/prompt" && ref["type"] != "ref/resource" || text(asked["name"]) == "" {
+		return invalid("params must have argument.name, and a ref of type ref/prompt or ref/resource")
 	}
 	values := []string{}
-	if params.Ref.Type == "ref/prompt" {
-		i := slices.IndexFunc(c.view.Prompts, func(p *core.Prompt) bool { return p.Name == params.Ref.Name })
+	if ref["type"] == "ref/prompt" {
+		i := slices.IndexFunc(c.view.Prompts, func(p *core.Prompt) bool { return p.Name == ref["name"] })
 		if i < 0 {
-			return nil, failure(wire.InvalidParams, "there is no prompt %.200q", params.Ref.Name)
+			return invalid("there is no prompt %.200q", text(ref["name"]))
 		}
-		typed := strings.ToLower(params.Argument.Value)
+		typed := strings.ToLower(text(asked["value"]))
 		for _, argument := range c.view.Prompts[i].Arguments {
 			for _, value := range argument.Values {
-				if argument.Name == params.Argument.Name && strings.HasPrefix(strings.ToLower(value), typed) {
+				if argument.Name == asked["name"] && strings.HasPrefix(strings.ToLower(value), typed) {
 					values = append(values, value)
 				}
 			}
 		}
 	}
-	return &mcp.CompleteResult{Completion: mcp.CompletionResultDetails{
-		Values: values[:min(len(values), maxCompletions)], Total: len(values), HasMore: len(values) > maxCompletions,
-	}}, nil
+	return c.answer(object{"completion": struct {
+		Values  []string `json:"values"`
+		Total   int      `json:"total,omitempty"`
+		HasMore bool     `json:"hasMore,omitempty"`
+	}{values[:min(len(values), maxCompletions)], len(values), len(values) > maxCompletions}})
 }

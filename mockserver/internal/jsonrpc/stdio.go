@@ -23,8 +23,7 @@ const (
 )
 
 // bridge carries each line of input to an HTTP handler, and each message of its answers to a line of output.
-// The SDK's own stdio transport dies on a bad line, drops its answers when input ends, cannot
-// follow server/discover with initialize, and would pass by the mock's faults and log.
+// So the mock's faults, journal and log act over stdio as they do over HTTP.
 type bridge struct {
 	handler http.Handler
 	path    string
@@ -33,7 +32,7 @@ type bridge struct {
 
 	slots          chan struct{}
 	calls, streams sync.WaitGroup
-	inFlight       sync.Map // the id of a call, to its *context.CancelFunc
+	inFlight       inFlight
 
 	writing sync.Mutex
 	out     io.Writer
@@ -113,10 +112,7 @@ func (b *bridge) receive(ctx context.Context, line []byte, maxLine int) {
 		b.write(encode(wire.Message{Version: "2.0", Error: encode(failure(wire.InvalidRequest, "a line is longer than %d bytes", maxLine))}))
 		return
 	}
-	message := &wire.Message{}
-	if messages, batch, err := wire.Parse(line); err == nil && !batch {
-		message = &messages[0]
-	}
+	message := wire.Parse(line)
 	routing := message.Routing()
 	r := b.request(ctx, http.MethodPost, line)
 	if revision := routing.Meta.Revision; revision != "" {
@@ -131,8 +127,8 @@ func (b *bridge) receive(ctx context.Context, line []byte, maxLine int) {
 	case message.IsCall():
 		b.start(r, message)
 	default:
-		if cancel, found := b.inFlight.Load(string(routing.RequestID)); found && message.Method == "notifications/cancelled" {
-			(*cancel.(*context.CancelFunc))()
+		if message.Method == "notifications/cancelled" {
+			b.inFlight.cancel(routing.RequestID)
 		}
 		b.exchange(r, message)
 	}
@@ -149,9 +145,9 @@ func (b *bridge) initialize(r *http.Request, message *wire.Message) {
 
 func (b *bridge) start(r *http.Request, message *wire.Message) {
 	ctx, cancel := context.WithCancel(r.Context())
-	b.inFlight.Store(string(message.ID), &cancel)
+	remove := b.inFlight.add(message.ID, cancel)
 	run := func() {
-		defer b.inFlight.CompareAndDelete(string(message.ID), &cancel)
+		defer remove()
 		defer cancel()
 		b.exchange(r.WithContext(ctx), message)
 	}

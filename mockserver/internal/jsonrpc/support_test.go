@@ -13,7 +13,6 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/mcpconform/mcpconform/mockserver/internal/backend"
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
@@ -21,18 +20,19 @@ import (
 
 const lastHandshake, firstStateless = "2025-11-25", "2026-07-28"
 
-// rig is a hub over one session, called without a network.
+// rig is the API of one session, called without a network.
 type rig struct {
 	*WithT
-	hub     *Hub
+	api     *API
 	service *core.Service
 	session *core.Session
 }
 
 func newRig(t testing.TB, configuration string) *rig {
-	r := &rig{WithT: NewWithT(t), hub: NewHub(), service: &core.Service{Backend: backend.Fake{}, Instant: true}}
+	r := &rig{WithT: NewWithT(t), service: &core.Service{Instant: true}}
 	r.service.SetCatalog(r.catalog(configuration))
 	r.session = r.service.NewSession()
+	r.api = &API{Session: r.session, Clients: &Clients{}}
 	t.Cleanup(r.session.End)
 	return r
 }
@@ -51,7 +51,7 @@ func (r *rig) reload(configuration string) {
 }
 
 func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	r.hub.Serve(w, request, r.session)
+	r.api.ServeHTTP(w, request)
 }
 
 // newRequest takes headers as a name, a value, a name and so on.

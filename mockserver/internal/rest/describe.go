@@ -11,12 +11,12 @@ func Describe(session *core.Session) wire.Object {
 	active, _ := session.Active()
 	return wire.Object{
 		"activeModel": idOf(active),
-		"models": each(view.Models, func(model *core.Model) wire.Object {
+		"models": core.Each(view.Models, func(model *core.Model) wire.Object {
 			return wire.Object{"id": model.ID, "name": model.Name, "kind": model.Kind, "description": model.Description}
 		}),
-		"tools":     each(view.Tools, describeTool),
-		"resources": each(view.Resources, describeResource),
-		"modules": each(view.Modules, func(module *core.Module) wire.Object {
+		"tools":     core.Each(view.Tools, describeTool),
+		"resources": core.Each(view.Resources, describeResource),
+		"modules": core.Each(view.Modules, func(module *core.Module) wire.Object {
 			return wire.Object{"name": module.Name, "version": module.Version, "description": module.Description, "enabled": view.Enabled(module.Name)}
 		}),
 	}
@@ -24,13 +24,5 @@ func Describe(session *core.Session) wire.Object {
 
 // list encodes {name: [describe(item), …]}.
 func list[T, Described any](name string, items []T, describe func(T) Described) []byte {
-	return wire.Marshal(wire.Object{name: each(items, describe)})
-}
-
-func each[T, Described any](items []T, describe func(T) Described) []Described {
-	described := make([]Described, len(items))
-	for i, item := range items {
-		described[i] = describe(item)
-	}
-	return described
+	return wire.Marshal(wire.Object{name: core.Each(items, describe)})
 }

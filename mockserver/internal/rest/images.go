@@ -19,7 +19,10 @@ func (c call) paint(model *core.Model, in core.Input) error {
 	if _, err := c.awaitLatency(model); err != nil {
 		return err
 	}
-	return c.Session.Images(c.r.Context(), model, request, samples, func(pictures []backend.Picture) { c.sendPictures(model, pictures) })
+	return c.Session.Images(c.r.Context(), model, request, samples, func(pictures []backend.Picture) error {
+		c.sendPictures(model, pictures)
+		return nil
+	})
 }
 
 // sendPictures encodes as it writes, so that no second copy of the images is held.

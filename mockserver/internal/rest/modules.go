@@ -77,8 +77,12 @@ func (c call) serveModuleEndpoint() error {
 	default:
 		return wire.OtherMethod(c.w, c.r, http.MethodGet, http.MethodPost)
 	}
-	if endpoint.Tool != "" {
-		return c.runTool(endpoint.Tool, in)
+	if endpoint.Tool == "" {
+		return c.send(endpoint.Response)
 	}
-	return c.send(endpoint.Response)
+	tool, err := c.view.Tool(endpoint.Tool)
+	if err != nil {
+		return err
+	}
+	return c.runTool(tool, in)
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
-	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
 type resourceInfo struct {
@@ -31,10 +30,8 @@ func (c call) readResource() error {
 	switch {
 	case err != nil:
 		return err
-	case content.Blob != nil:
-		return c.answer(wire.Object{"mimeType": content.MimeType, "blob": content.Blob})
 	case strings.Contains(content.MimeType, "json") && json.Valid([]byte(content.Text)):
 		return c.send([]byte(content.Text))
 	}
-	return c.answer(wire.Object{"mimeType": content.MimeType, "text": content.Text})
+	return c.answer(content.JSON())
 }

@@ -32,11 +32,11 @@ func (c call) callTool() error {
 	if err != nil {
 		return err
 	}
-	return c.runTool(tool.Name, in)
+	return c.runTool(tool, in)
 }
 
-func (c call) runTool(name string, in core.Input) error {
-	result, err := c.view.CallTool(name, in)
+func (c call) runTool(tool *core.Tool, in core.Input) error {
+	result, err := tool.Call(in)
 	switch {
 	case err != nil:
 		return err

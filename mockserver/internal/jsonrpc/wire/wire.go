@@ -105,14 +105,13 @@ func (r Routing) Subject(method string) string {
 	return r.Name
 }
 
-// Parse reads one message, or a batch of them.
-func Parse(body []byte) (messages []Message, batch bool, err error) {
-	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
-		err = json.Unmarshal(body, &messages)
-		return messages, true, err
+// Parse reads one message. It is empty for a batch, and for what is not JSON or has a member of the wrong type.
+func Parse(body []byte) *Message {
+	var message Message
+	if json.Unmarshal(body, &message) != nil {
+		return &Message{}
 	}
-	messages = make([]Message, 1)
-	return messages, false, json.Unmarshal(body, &messages[0])
+	return &message
 }
 
 // EventData returns the message on a line of an event stream, or nil if the line holds none.
