@@ -60,6 +60,7 @@ linters:
     staticcheck:
       checks: [all, -QF1001, -QF1008, -ST1000, -ST1003]
       dot-import-whitelist:
+        - github.com/mcpconform/mcpconform/mockserver/internal/faults/kit
         - github.com/onsi/ginkgo/v2
         - github.com/onsi/gomega
         - github.com/onsi/gomega/gstruct

@@ -9,7 +9,6 @@ import (
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc"
-	rpcwire "github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
@@ -30,7 +29,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 func isContext(r *http.Request) bool { return r.URL.Path == contextPath }
 
 func (in *instance) serveContext(w http.ResponseWriter, r *http.Request) error {
-	if !rpcwire.OverStdio(r) {
+	if !wire.OverStdio(r) {
 		if err := in.server.sites.CheckOrigin(r); err != nil {
 			return err
 		}
@@ -45,7 +44,7 @@ func (in *instance) serveContext(w http.ResponseWriter, r *http.Request) error {
 // admits reports whether a request has the credentials that its protocol asks for.
 func (s *Server) admits(r *http.Request) bool {
 	if isContext(r) {
-		return rpcwire.OverStdio(r) || s.credentials.AdmitBearer(r)
+		return wire.OverStdio(r) || s.credentials.AdmitBearer(r)
 	}
 	return s.credentials.Admit(r)
 }
@@ -70,6 +69,6 @@ func refuse(w http.ResponseWriter, r *http.Request, err error) {
 
 // describeCall names a JSON-RPC message for the log, such as "tools/call calculator".
 func describeCall(body []byte) string {
-	message := rpcwire.Parse(body)
-	return strings.TrimSpace(message.Method + " " + message.Routing().Subject(message.Method))
+	message := wire.ParseMessage(body)
+	return strings.TrimSpace(message.Method + " " + message.Subject())
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
-	"github.com/mcpconform/mcpconform/mockserver/internal/inject"
+	"github.com/mcpconform/mcpconform/mockserver/internal/faults"
 	"github.com/mcpconform/mcpconform/mockserver/internal/journal"
 	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
@@ -138,7 +138,7 @@ func (c controlCall) parseSettings() (config.Settings, *core.Script, error) {
 	if err != nil {
 		return change, nil, err
 	}
-	if err := inject.Check(change.Faults.Value); err != nil {
+	if err := faults.Check(change.Faults.Value); err != nil {
 		return change, nil, source.Errorf("/faults", "%w", err)
 	}
 	script, err := c.session.current().core.View().NewScript(change.Answers.Value, func(string) ([]byte, error) {

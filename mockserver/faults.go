@@ -6,7 +6,7 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver/internal/faults"
 )
 
-// Fault describes a named deviation that [Options], a session or a request can switch on.
+// Fault describes something that the mock does on purpose, which [Options], a session or a request can switch on.
 type Fault struct {
 	Name string `json:"name"`
 	// Protocol is "control" for REST, or "context" for JSON-RPC.
@@ -25,7 +25,7 @@ type Fault struct {
 func Faults() []Fault {
 	var all []Fault
 	for _, f := range faults.Catalogue() {
-		all = append(all, Fault{f.Name, string(f.Protocol), f.Theme, f.Description, f.Legality == faults.Legal, string(f.Legality), slices.Clone(f.Trips)})
+		all = append(all, Fault{f.Name, f.Protocol(), f.Theme, f.Description, f.Legality == "legal", f.Legality, slices.Clone(f.Trips)})
 	}
 	return all
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
-	"github.com/mcpconform/mcpconform/mockserver/internal/faults"
 	"github.com/mcpconform/mcpconform/mockserver/internal/guard"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc"
 	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
@@ -85,7 +84,7 @@ func (s *Server) dispatch(x *exchange, r *http.Request) error {
 // a session's faults. Accepting such a request at /mcp is one of the faults that can be asked for.
 func (s *Server) leavesOriginToFaults(r *http.Request, name string) bool {
 	session := s.sessions.find(name)
-	return isContext(r) && r.Method != http.MethodOptions && session != nil && session.current().faults.Armed(faults.Context)
+	return isContext(r) && r.Method != http.MethodOptions && session != nil && session.current().faults.ActsOnJSONRPC()
 }
 
 // enter makes a request's path relative to its session's root, and returns the session's name.

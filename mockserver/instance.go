@@ -7,8 +7,8 @@ import (
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
+	"github.com/mcpconform/mcpconform/mockserver/internal/faults"
 	"github.com/mcpconform/mcpconform/mockserver/internal/guard"
-	"github.com/mcpconform/mcpconform/mockserver/internal/inject"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc"
 	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
 )
@@ -22,7 +22,7 @@ type instance struct {
 	core    *core.Session
 	api     rest.API
 	rpc     jsonrpc.API
-	faults  inject.Board
+	faults  faults.Board
 	limiter *guard.Limiter
 	// answers is what the control API was last given; the session's mutex guards it.
 	answers []config.Answer

@@ -22,8 +22,8 @@ import (
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
+	"github.com/mcpconform/mcpconform/mockserver/internal/faults"
 	"github.com/mcpconform/mcpconform/mockserver/internal/guard"
-	"github.com/mcpconform/mcpconform/mockserver/internal/inject"
 	"github.com/mcpconform/mcpconform/mockserver/internal/journal"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc"
 	"github.com/mcpconform/mcpconform/mockserver/internal/listen"
@@ -117,7 +117,7 @@ func parseFaults(specs []string) ([]config.FaultRule, error) {
 	if len(specs) == 0 {
 		return nil, nil
 	}
-	return inject.Parse(strings.Join(specs, ","))
+	return faults.Parse(strings.Join(specs, ","))
 }
 
 func checkTiming(options Options) error {

@@ -8,15 +8,16 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/faults/kit"
 )
 
 var update = flag.Bool("update", false, "write the catalogue into docs/faults.md")
 
 func TestEveryFaultIsWellFormed(t *testing.T) {
 	g := NewWithT(t)
-	for _, fault := range Catalogue() {
-		found, _ := Lookup(fault.Name)
-		g.Expect(found).To(BeIdenticalTo(fault), "two faults are called %s", fault.Name)
+	for i, fault := range Catalogue() {
+		g.Expect(byName()[fault.Name]).To(BeIdenticalTo(&Catalogue()[i]), "two faults are called %s", fault.Name)
 		g.Expect(fault.Name).To(MatchRegexp(`^[a-z0-9]+(-[a-z0-9]+)*$`))
 		g.Expect(fault.Description).To(MatchRegexp(`^\S.*\.$`), fault.Name)
 		g.Expect(fault.Theme).NotTo(BeEmpty(), fault.Name)
@@ -38,15 +39,15 @@ func TestTheDocsListTheCatalogue(t *testing.T) {
 }
 
 func catalogueAsMarkdown() string {
-	titles := map[Protocol]string{Control: "REST", Context: "JSON-RPC"}
-	verdicts := map[Legality]string{Legal: "yes", BreaksShould: "no (should)", BreaksMust: "no (must)"}
+	titles := map[string]string{kit.REST: "REST", kit.JSONRPC: "JSON-RPC"}
+	verdicts := map[string]string{"legal": "yes", "breaks-should": "no (should)", "breaks-must": "no (must)"}
 	var out strings.Builder
-	var previous Fault
+	var protocol, theme string
 	for _, fault := range Catalogue() {
-		if fault.Protocol != previous.Protocol {
-			fmt.Fprintf(&out, "\n## %s faults\n", titles[fault.Protocol])
+		if fault.Protocol() != protocol {
+			fmt.Fprintf(&out, "\n## %s faults\n", titles[fault.Protocol()])
 		}
-		if fault.Theme != previous.Theme {
+		if fault.Theme != theme {
 			fmt.Fprintf(&out, "\n### %s\n\n| Name | Behaviour | Legal | Reported by |\n|---|---|---|---|\n", fault.Theme)
 		}
 		var trips []string
@@ -55,7 +56,7 @@ func catalogueAsMarkdown() string {
 		}
 		fmt.Fprintf(&out, "| `%s` | %s | %s | %s |\n", fault.Name, strings.ReplaceAll(fault.Description, "|", `\|`),
 			verdicts[fault.Legality], strings.Join(trips, ", "))
-		previous = *fault
+		protocol, theme = fault.Protocol(), fault.Theme
 	}
 	return out.String()
 }

@@ -78,9 +78,6 @@ func ParseFilter(query string) (Filter, error) {
 			}
 		}
 	}
-	if f.endpoint == "" {
-		return f, nil
-	}
 	return f, rest.CheckEndpointID(f.endpoint)
 }
 

@@ -9,8 +9,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
-	httpwire "github.com/mcpconform/mcpconform/mockserver/internal/wire"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
 // rpcError is the error of a response.
@@ -48,7 +47,7 @@ func Refuse(w http.ResponseWriter, status int, message string) {
 }
 
 // encode is for values that are decoded JSON, or made of strings and numbers.
-func encode(value any) json.RawMessage { return httpwire.Marshal(value) }
+func encode(value any) json.RawMessage { return wire.Marshal(value) }
 
 // fail answers with an error, unless it is nil.
 func (c *call) fail(err error) {
@@ -59,14 +58,7 @@ func (c *call) fail(err error) {
 	if !ok {
 		failed = failure(wire.InternalError, "%v", err)
 	}
-	// After a handshake every error has 200, as 404 would mean that the session has ended.
-	status := http.StatusOK
-	if c.stateless && failed.Code == wire.MethodNotFound {
-		status = http.StatusNotFound
-	} else if c.stateless && failed.Code != wire.InternalError {
-		status = http.StatusBadRequest
-	}
-	c.respond(cmp.Or(failed.status, status), encode(wire.Message{Version: "2.0", ID: c.id, Error: encode(failed)}))
+	c.respond(cmp.Or(failed.status, wire.StatusOf(failed.Code, c.stateless)), encode(wire.Message{Version: "2.0", ID: c.id, Error: encode(failed)}))
 }
 
 // answer sends a result. A member that is already encoded, as a page of a list is, is not scanned again.
@@ -74,7 +66,7 @@ func (c *call) answer(result object) error {
 	if c.revision.Stateless() {
 		result["resultType"], result["_meta"] = "complete", c.tag(object{wire.MetaPrefix + "serverInfo": c.identity()})
 	}
-	response := httpwire.NewBuffer()
+	response := wire.NewBuffer()
 	defer response.Release()
 	response.Raw(`{"jsonrpc":"2.0","id":`).Raw(string(c.id)).Raw(`,"result":{`)
 	separator := ""
@@ -106,7 +98,7 @@ func (c *call) respond(status int, response []byte) {
 		return
 	}
 	c.w.Header().Set("Cache-Control", noCache)
-	httpwire.Send(c.w, status, response)
+	wire.Send(c.w, status, response)
 }
 
 func (c *call) notify(method string, params object) {

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
 // MetadataPath is where RFC 9728 puts the metadata of a protected resource: between its host and its path.
@@ -12,7 +12,7 @@ const MetadataPath = "/.well-known/oauth-protected-resource"
 
 // Challenge is the WWW-Authenticate header of a 401 to r.
 func Challenge(r *http.Request) string {
-	metadata := wire.Endpoint(r)
+	metadata := wire.PublicURL(r)
 	metadata.Path = MetadataPath + metadata.Path
 	challenge := `Bearer resource_metadata="` + metadata.String() + `"`
 	if r.Header.Get("Authorization") != "" {
@@ -29,7 +29,7 @@ func ServeMetadata(w http.ResponseWriter, r *http.Request) {
 		Refuse(w, http.StatusMethodNotAllowed, "the resource metadata is read with GET")
 		return
 	}
-	resource := wire.Endpoint(r)
+	resource := wire.PublicURL(r)
 	resource.Path = strings.TrimPrefix(resource.Path, MetadataPath)
 	w.Header().Set("Content-Type", "application/json")
 	w.Write(encode(map[string]any{

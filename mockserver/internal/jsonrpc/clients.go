@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
 

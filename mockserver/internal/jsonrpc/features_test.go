@@ -11,7 +11,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
 func names(answer *reply, member string) (names []string) {

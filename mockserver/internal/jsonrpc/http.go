@@ -12,8 +12,7 @@ import (
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
-	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
-	httpwire "github.com/mcpconform/mcpconform/mockserver/internal/wire"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 	"github.com/mcpconform/mcpconform/schemas"
 	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
@@ -56,9 +55,9 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *call) post() error {
-	body, err := httpwire.ReadBody(c.r)
+	body, err := wire.ReadBody(c.r)
 	if err != nil {
-		return refusal(httpwire.Refusal(err).Status, "%v", err)
+		return refusal(wire.Refusal(err).Status, "%v", err)
 	}
 	body = bytes.TrimPrefix(body, []byte(byteOrderMark))
 	document, err := schemas.Decode(body)
@@ -66,7 +65,7 @@ func (c *call) post() error {
 		if !utf8.Valid(body) || !json.Valid(body) {
 			return failure(wire.ParseError, "the message is not JSON: %v", err).with(http.StatusBadRequest)
 		}
-		c.id = wire.Parse(body).ID
+		c.id = wire.ParseMessage(body).ID
 		return refusal(http.StatusBadRequest, "the message cannot be read: %v", err)
 	}
 	if messages, isBatch := document.Value.([]any); isBatch {

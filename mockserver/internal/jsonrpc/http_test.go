@@ -8,7 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
 func TestBadMessagesInASessionGetJSONRPCErrors(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
-	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
 	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
-	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
 func (c *call) readResource(context.Context) error {

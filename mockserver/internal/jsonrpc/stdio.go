@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
 const (
@@ -112,14 +112,14 @@ func (b *bridge) receive(ctx context.Context, line []byte, maxLine int) {
 		b.write(encode(wire.Message{Version: "2.0", Error: encode(failure(wire.InvalidRequest, "a line is longer than %d bytes", maxLine))}))
 		return
 	}
-	message := wire.Parse(line)
+	message := wire.ParseMessage(line)
 	routing := message.Routing()
 	r := b.request(ctx, http.MethodPost, line)
 	if revision := routing.Meta.Revision; revision != "" {
 		r.Header.Del(wire.SessionHeader)
 		r.Header.Set(wire.VersionHeader, revision)
 		r.Header.Set(wire.MethodHeader, message.Method)
-		r.Header.Set(wire.NameHeader, wire.EncodeHeader(routing.Subject(message.Method)))
+		r.Header.Set(wire.NameHeader, wire.EncodeHeader(message.Subject()))
 	}
 	switch {
 	case message.Method == "initialize":

@@ -15,7 +15,7 @@ import (
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
-	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc/wire"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
 const lastHandshake, firstStateless = "2025-11-25", "2026-07-28"
@@ -143,7 +143,7 @@ func statelessBody(method, params string) string {
 }
 
 func statelessHeaders(method, params string) []string {
-	subject := (&wire.Message{Params: []byte(params)}).Routing().Subject(method)
+	subject := (&wire.Message{Method: method, Params: []byte(params)}).Subject()
 	return []string{wire.VersionHeader, string(firstStateless), wire.MethodHeader, method, wire.NameHeader, subject}
 }
 

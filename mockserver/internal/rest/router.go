@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
@@ -84,24 +86,29 @@ func (t *router) match(method, path string) (found *route, parameter string) {
 	return found, parameter
 }
 
-// EndpointID names the endpoint that serves a method and an escaped path, or returns "".
-func EndpointID(method, path string) string {
+// Resolve returns the id of the endpoint that serves a method and an escaped path, or "",
+// and the model, tool, resource or module that the path names.
+func Resolve(method, path string) (id, subject string) {
 	if method == http.MethodHead {
 		method = http.MethodGet
 	}
-	if found, _ := routes().match(method, path); found != nil && found.Method == method {
-		return found.ID
+	if found, parameter := routes().match(method, path); found != nil && found.Method == method {
+		subject, _ = url.PathUnescape(parameter)
+		return found.ID, subject
 	}
-	return ""
+	return "", ""
 }
 
-// CheckEndpointID refuses an id that no endpoint has.
+// EndpointID is the id that Resolve returns.
+func EndpointID(method, path string) string {
+	id, _ := Resolve(method, path)
+	return id
+}
+
+// CheckEndpointID refuses an id that is not empty and that no endpoint has.
 func CheckEndpointID(id string) error {
-	var ids []string
-	for _, endpoint := range schemas.Endpoints() {
-		ids = append(ids, endpoint.ID)
-	}
-	if slices.Contains(ids, id) {
+	ids := lists.Map(schemas.Endpoints(), func(endpoint schemas.Endpoint) string { return endpoint.ID })
+	if id == "" || slices.Contains(ids, id) {
 		return nil
 	}
 	return fmt.Errorf("there is no endpoint %.60q; the ids are %s", id, strings.Join(ids, ", "))

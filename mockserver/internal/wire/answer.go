@@ -3,13 +3,12 @@ package wire
 
 import (
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"net/http"
 	"strconv"
 	"strings"
 	"sync"
-
-	"encoding/json/jsontext"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 )

@@ -1,0 +1,38 @@
+// Package jsonrpc has the faults of the Model Context Protocol. They are all written against HTTP.
+// The stdio bridge sends each line through them too, so those that only edit messages work over both transports.
+package jsonrpc
+
+import (
+	"slices"
+
+	"github.com/mcpconform/mcpconform/internal/lists"
+	. "github.com/mcpconform/mcpconform/mockserver/internal/faults/kit"
+)
+
+// Faults lists the faults, theme by theme. It puts "rpc-" before each name, and "context." before each check's id.
+func Faults() []Fault {
+	faults := slices.Concat(
+		Theme("Messages", messageFaults()),
+		Theme("Revisions", revisionFaults()),
+		Theme("Metadata", metadataFaults()),
+		Theme("Pagination", paginationFaults()),
+		Theme("Tools", toolFaults()),
+		Theme("Resources", resourceFaults()),
+		Theme("Prompts", promptFaults()),
+		Theme("Notifications", notificationFaults()),
+		over(Not(stdio), Theme("HTTP", httpFaults(), headerFaults(), sessionFaults())),
+		over(Not(stdio), Theme("Authorization", authFaults())),
+		over(stdio, Theme("Standard input and output", stdioFaults())),
+	)
+	for i, fault := range faults {
+		faults[i].Name, faults[i].Trips = "rpc-"+fault.Name, lists.Map(fault.Trips, func(id string) string { return "context." + id })
+	}
+	return faults
+}
+
+func over(transport Condition, faults []Fault) []Fault {
+	for i := range faults {
+		faults[i].When = AllOf(transport, faults[i].When)
+	}
+	return faults
+}
