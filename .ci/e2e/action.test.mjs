@@ -67,7 +67,8 @@ test("a server that fails to start shows its log, and leaves no earlier verdict"
   await writeFile(path.join(cwd, "mcpconform-reports/report.json"), '{\n  "verdict": "pass",\n');
   const { url, stop } = await startMock(t);
   await stop();
-  const { code, stderr, outputs } = await runAction(cwd, { url, allow: "all", start: "echo no $((1 + 1))nd database; exit 1" });
+  await writeFile(path.join(cwd, "serve"), 'echo "no database${INPUT_START:+, but an input}."; exit 1');
+  const { code, stderr, outputs } = await runAction(cwd, { url, allow: "all", start: "sh serve" });
   assert.deepEqual([code, outputs.verdict], [2, ""]);
-  assert.match(stderr, /no 2nd database/);
+  assert.match(stderr, /no database\./);
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";
 import { recipeProject } from "./recipes.mjs";
-import { npmBin, run, startMock } from "./support.mjs";
+import { npmBin, run, startMock, tsc } from "./support.mjs";
 
 const usage = `
 import createClient from "openapi-fetch";
@@ -49,11 +49,11 @@ test("the generated types compile, and their clients work against the mock", asy
   const { url } = await startMock(t, ["--instant"]);
   const cwd = await recipeProject(t, { "usage.ts": usage });
   const succeed = async (program, args) => {
-    const { code, stdout, stderr } = await run(npmBin(program), args, { cwd });
+    const { code, stdout, stderr } = await run(program, args, { cwd });
     assert.equal(code, 0, stdout + stderr);
   };
-  await succeed("openapi-typescript", [`${url}/openapi.json`, "--output", "api.d.ts"]);
-  await succeed("tsc", ["--strict", "--target", "es2023", "--module", "preserve", "usage.ts", "client.ts", "stream.ts"]);
+  await succeed(npmBin("openapi-typescript"), [`${url}/openapi.json`, "--output", "api.d.ts"]);
+  await succeed(tsc, ["--strict", "--target", "es2025", "--module", "preserve", "usage.ts", "client.ts", "stream.ts"]);
   const [{ ask }, { streamText }, { tour }] = await Promise.all(["client.js", "stream.js", "usage.js"].map((name) => import(path.join(cwd, name))));
 
   const { response } = await ask(url, "gpt-4", "Hello");

@@ -16,8 +16,11 @@ export const binary = path.resolve(process.env.MCPCONFORM);
 /** The root of the checkout. */
 export const root = path.resolve(import.meta.dirname, "../..");
 
-/** The path of a program that package.json installs, such as "tsc". */
+/** The path of a program that package.json installs, such as "vite". */
 export const npmBin = (name) => path.join(import.meta.dirname, "node_modules/.bin", name);
+
+/** TypeScript 7. The package named "typescript" is version 5, whose API openapi-typescript needs. */
+export const tsc = path.join(import.meta.dirname, "node_modules/typescript-7/bin/tsc");
 
 // Without this, a test of a failing check would annotate the workflow that runs it.
 const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("GITHUB_")));

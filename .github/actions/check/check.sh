@@ -37,6 +37,9 @@ if [[ -z $binary ]]; then
     go build -C "$GITHUB_ACTION_PATH/../../.." -buildvcs=false -o "$binary" ./cmd/mcpconform
 fi
 
+# The server inherits this environment, and its log is shown with the values masked.
+unset "${!INPUT_@}"
+
 # A cancelled job signals only this script, and mcpconform needs the signal to put the server's state back.
 "$binary" "${args[@]}" &
 check=$!
