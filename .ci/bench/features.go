@@ -15,11 +15,11 @@ type feature struct {
 	name    string
 	usual   int
 	unit    string
-	prepare func(size int) (trial, error)
+	prepare func(size int) (attempt, error)
 }
 
-// A trial is one use of a feature. Only do is timed.
-type trial struct {
+// An attempt is one use of a feature. Only do is timed.
+type attempt struct {
 	do     func() ([]byte, error)
 	verify func(result []byte) error
 }
@@ -40,16 +40,16 @@ func (b *bench) timeFeature(through string, f feature) error {
 		sizes = []int{f.usual, 10 * f.usual}
 		labels = []string{number(float64(f.usual)) + " " + f.unit, number(float64(10*f.usual)) + " " + f.unit}
 	}
-	trials := make([]trial, len(sizes))
+	attempts := make([]attempt, len(sizes))
 	for i, size := range sizes {
 		var err error
-		if trials[i], err = f.prepare(size); err != nil {
+		if attempts[i], err = f.prepare(size); err != nil {
 			return err
 		}
 	}
 	times := samples{}
 	for range b.rounds {
-		for i, t := range trials {
+		for i, t := range attempts {
 			took, err := t.mean()
 			if err != nil {
 				return fmt.Errorf("%s: %w", labels[i], err)
@@ -61,8 +61,8 @@ func (b *bench) timeFeature(through string, f feature) error {
 	return nil
 }
 
-// mean repeats a trial that is too quick to time once.
-func (t trial) mean() (time.Duration, error) {
+// mean repeats an attempt that is too quick to time once.
+func (t attempt) mean() (time.Duration, error) {
 	var total, count time.Duration
 	for ; total < 20*time.Millisecond && count < 200; count++ {
 		began := time.Now()

@@ -20,23 +20,23 @@ func (b *bench) measureCLI() error {
 		return err
 	}
 	fixed := func(name, want string, args ...string) feature {
-		return feature{name: name, prepare: func(int) (trial, error) { return b.invoke(holds(want), args...), nil }}
+		return feature{name: name, prepare: func(int) (attempt, error) { return b.invoke(holds(want), args...), nil }}
 	}
-	onReport := func(name string, use func(report string) (trial, error)) feature {
-		return feature{name, usualItems, "of each item", func(size int) (trial, error) {
+	onReport := func(name string, use func(report string) (attempt, error)) feature {
+		return feature{name, usualItems, "of each item", func(size int) (attempt, error) {
 			report, err := b.reportFile(size)
 			if err != nil {
-				return trial{}, err
+				return attempt{}, err
 			}
 			return use(report)
 		}}
 	}
-	certify := func(report, out string) trial {
+	certify := func(report, out string) attempt {
 		return b.invoke(holds("payloadType"), "certify", report, "--key", private, "--vendor", "V", "--product", "P", "--version", "1", "--out", out)
 	}
 	check := func(name, want string, flags ...string) feature {
-		return feature{name, usualItems, "of each item", b.onMock(catalogue, func(url string, size int) trial {
-			return b.invoke(holds(want), append(checkEveryItem(url, size), flags...)...)
+		return feature{name, usualItems, "of each item", b.onMock(catalogue, func(url string, size int) attempt {
+			return b.invoke(holds(want), append(checkEveryItem(url, "all", size), flags...)...)
 		})}
 	}
 	return b.timeFeatures("CLI", []feature{
@@ -50,18 +50,18 @@ func (b *bench) measureCLI() error {
 		check("`check URL --report junit`", "</testsuites>", "--report", "junit=-"),
 		check("`check URL --report markdown`", "passed", "--report", "markdown=-"),
 		check("`check URL --report html`", "</html>", "--report", "html=-"),
-		{"`check URL`, JSON-RPC", usualItems, "of each item", b.onMock(catalogue, func(url string, size int) trial {
-			return b.invoke(holds(" passed"), checkEveryItem(url+"/mcp", size)...)
+		{"`check URL`, JSON-RPC", usualItems, "of each item", b.onMock(catalogue, func(url string, size int) attempt {
+			return b.invoke(holds(" passed"), checkEveryItem(url+"/mcp", "state", size)...)
 		})},
-		fixed("`check --stdio`", " passed", "check", "--allow", "all", "--stdio", "'"+b.path("mcpconform")+"' mock --stdio --instant --quiet"),
-		onReport("`diff`", func(report string) (trial, error) {
+		fixed("`check --stdio`", " passed", "check", "--allow", "state", "--stdio", "'"+b.path("mcpconform")+"' mock --stdio --instant --quiet"),
+		onReport("`diff`", func(report string) (attempt, error) {
 			return b.invoke(holds(" 0 regressions"), "diff", report, report), nil
 		}),
-		onReport("`verify` a report", func(report string) (trial, error) {
+		onReport("`verify` a report", func(report string) (attempt, error) {
 			return b.invoke(holds("core"), "verify", report, "--require", "core"), nil
 		}),
-		onReport("`certify`", func(report string) (trial, error) { return certify(report, "-"), nil }),
-		onReport("`verify` a certificate", func(report string) (trial, error) {
+		onReport("`certify`", func(report string) (attempt, error) { return certify(report, "-"), nil }),
+		onReport("`verify` a certificate", func(report string) (attempt, error) {
 			certificate := report + ".certificate"
 			_, err := certify(report, certificate).do()
 			return b.invoke(holds("core"), "verify", certificate, "--key", public, "--require", "core"), err
@@ -69,16 +69,16 @@ func (b *bench) measureCLI() error {
 	})
 }
 
-// invoke is a trial of one mcpconform process, from exec to exit.
-func (b *bench) invoke(verify func([]byte) error, args ...string) trial {
-	return trial{func() ([]byte, error) { return b.cli(args...) }, verify}
+// invoke times one mcpconform process, from exec to exit.
+func (b *bench) invoke(verify func([]byte) error, args ...string) attempt {
+	return attempt{func() ([]byte, error) { return b.cli(args...) }, verify}
 }
 
-// startWith prepares a trial that starts a mock with a configuration of the feature's size.
-func (b *bench) startWith(config func(size int) string) func(int) (trial, error) {
-	return func(size int) (trial, error) {
+// startWith prepares an attempt that starts a mock with a configuration of the feature's size.
+func (b *bench) startWith(config func(size int) string) func(int) (attempt, error) {
+	return func(size int) (attempt, error) {
 		file, err := b.write(config(size))
-		return trial{func() ([]byte, error) {
+		return attempt{func() ([]byte, error) {
 			mock, err := b.start(mockWith("--config", file))
 			if err != nil {
 				return nil, err
@@ -90,8 +90,8 @@ func (b *bench) startWith(config func(size int) string) func(int) (trial, error)
 }
 
 // checkEveryItem lifts the cap on items above the catalogue's size, leaving room for the built-in ones.
-func checkEveryItem(url string, size int) []string {
-	return []string{"check", url, "--allow", "all", "--max-items", strconv.Itoa(2 * size)}
+func checkEveryItem(url, allow string, size int) []string {
+	return []string{"check", url, "--allow", allow, "--max-items", strconv.Itoa(2 * size)}
 }
 
 // reportFile is the JSON report on a mock with a catalogue of that size.
@@ -104,7 +104,7 @@ func (b *bench) reportFile(size int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	_, err = b.cli(append(checkEveryItem(mock.url(), size), "--report", "json="+file)...)
+	_, err = b.cli(append(checkEveryItem(mock.url(), "all", size), "--report", "json="+file)...)
 	return file, err
 }
 

@@ -14,13 +14,13 @@ import (
 
 func (b *bench) measureGo() error {
 	onReport := func(name, want string, use func(*reports.Report, io.Writer) error) feature {
-		return feature{name, usualItems, "of each item", func(size int) (trial, error) {
+		return feature{name, usualItems, "of each item", func(size int) (attempt, error) {
 			file, err := b.reportFile(size)
 			if err != nil {
-				return trial{}, err
+				return attempt{}, err
 			}
 			report, err := reports.Read(file)
-			return trial{func() ([]byte, error) {
+			return attempt{func() ([]byte, error) {
 				var out bytes.Buffer
 				err := use(report, &out)
 				return out.Bytes(), err
@@ -28,12 +28,12 @@ func (b *bench) measureGo() error {
 		}}
 	}
 	return b.timeFeatures("Go", []feature{
-		{name: "`mockserver.New` and a first answer", prepare: func(int) (trial, error) { return trial{firstAnswer, holds("gpt-4")}, nil }},
+		{name: "`mockserver.New` and a first answer", prepare: func(int) (attempt, error) { return attempt{firstAnswer, holds("gpt-4")}, nil }},
 		{"`suite.Run` on a handler", usualItems, "of each item", b.runOnHandler("/", reports.Pass)},
 		{"`suite.Run` on a handler, JSON-RPC", usualItems, "of each item", b.runOnHandler("/mcp", reports.Partial)},
-		{"`reports.Read`", usualItems, "of each item", func(size int) (trial, error) {
+		{"`reports.Read`", usualItems, "of each item", func(size int) (attempt, error) {
 			file, err := b.reportFile(size)
-			return trial{func() ([]byte, error) { return verdict(reports.Read(file)) }, holds("pass")}, err
+			return attempt{func() ([]byte, error) { return verdict(reports.Read(file)) }, holds("pass")}, err
 		}},
 		onReport("`suite.Rejudge`", "pass", func(report *reports.Report, out io.Writer) error {
 			again, err := verdict(suite.Rejudge(report))
@@ -59,15 +59,15 @@ func firstAnswer() ([]byte, error) {
 }
 
 // runOnHandler prepares a full check of the given path of a mock in this process.
-func (b *bench) runOnHandler(path string, want reports.Verdict) func(int) (trial, error) {
-	return func(size int) (trial, error) {
+func (b *bench) runOnHandler(path string, want reports.Verdict) func(int) (attempt, error) {
+	return func(size int) (attempt, error) {
 		file, err := b.write(catalogue(size))
 		if err != nil {
-			return trial{}, err
+			return attempt{}, err
 		}
 		mock, err := mockserver.New(mockserver.Options{Instant: true, ConfigFile: file})
 		config := suite.Config{Handler: mock, URL: path, Allow: []string{"all"}, MaxItems: 2 * size}
-		return trial{func() ([]byte, error) { return verdict(suite.Run(b.ctx, config)) }, holds(string(want))}, err
+		return attempt{func() ([]byte, error) { return verdict(suite.Run(b.ctx, config)) }, holds(string(want))}, err
 	}
 }
 

@@ -82,7 +82,7 @@ func run() error {
 	flag.StringVar(&b.configs, "peers", "../shared/peers", "`folder` of the peers' configurations")
 	flag.StringVar(&b.cache, "cache", filepath.Join(cache, "mcpconform", "peers"), "`folder` into which npm installs the peers")
 	only := flag.String("rows", strings.Join(names, ","), "what to measure")
-	quick := flag.Bool("quick", false, "take a short trial, in which the peers are not warm")
+	quick := flag.Bool("quick", false, "make a short run, in which the peers are not warm")
 	update := flag.String("update", "", "also replace the results in this Markdown `file`")
 	flag.Parse()
 	selected := strings.Split(*only, ",")

@@ -42,7 +42,7 @@ func (b *bench) describeMachine() {
 	b.machine = fmt.Sprintf("Measured on %d cores (%s) with %s, at a load average of %.4s before the run. Medians of %d rounds.",
 		runtime.NumCPU(), processor, runtime.Version(), load, b.rounds)
 	if b.effort == quickEffort {
-		b.machine += " This is a short trial: the peers are not warm, so they look slower than they are."
+		b.machine += " This is a short run: the peers are not warm, so they look slower than they are."
 	}
 }
 

@@ -67,7 +67,7 @@ type Report struct {
 	Summary       Summary  `json:"summary"`
 	Suite         Suite    `json:"suite"`
 	Protocol      Protocol `json:"protocol"`
-	// Target is the URL that was checked, or the stdio command's program.
+	// Target is the URL that was checked, or for stdio the command's program, without its arguments.
 	Target     string    `json:"target"`
 	StartedAt  time.Time `json:"startedAt"`
 	DurationMS float64   `json:"durationMs"`
