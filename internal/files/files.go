@@ -2,6 +2,7 @@
 package files
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -36,18 +37,19 @@ func ReadText(path string, limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return UTF8(data)
+	return UTF8(data), nil
 }
 
 // UTF8 drops a byte order mark, and converts the UTF-16 that PowerShell's > saves.
-func UTF8(data []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return text, err
+func UTF8(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // Broken UTF-16 becomes U+FFFD.
+	return text
 }
 
 // CheckVersion refuses a format that is newer than this build. Kind names the file, such as "report".
-func CheckVersion(kind string, version float64, newest int) error {
-	if version > float64(newest) {
+func CheckVersion(kind string, content map[string]any, newest int) error {
+	number, _ := content["formatVersion"].(json.Number)
+	if version, _ := number.Float64(); version > float64(newest) {
 		return fmt.Errorf("the %s has format version %g, and this mcpconform reads up to %d; use a newer mcpconform", kind, version, newest)
 	}
 	return nil

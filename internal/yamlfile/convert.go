@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"encoding/json/jsontext"
+
 	"go.yaml.in/yaml/v4"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
@@ -21,8 +22,8 @@ type converter struct {
 	size   int // of the file with its aliases written out, roughly in bytes
 }
 
-func (c *converter) convert(tree *yaml.Node, shape schemadoc.Place, depth int) (any, *place, error) {
-	at := &place{line: tree.Line}
+func (c *converter) convert(tree *yaml.Node, shape schemadoc.Place, depth int) (value any, at *place, err error) {
+	at = &place{line: tree.Line}
 	if depth > jsonvalue.MaxDepth {
 		return nil, nil, c.source.errorAt(at.line, "values are nested more than %d deep, or an alias contains itself", jsonvalue.MaxDepth)
 	}
@@ -37,23 +38,16 @@ func (c *converter) convert(tree *yaml.Node, shape schemadoc.Place, depth int) (
 		members, err := c.mapping(tree, shape, at, depth)
 		return members, at, err
 	case yaml.SequenceNode:
-		items, err := c.sequence(tree, shape, at, depth)
+		items, itemShape := make([]any, len(tree.Content)), shape.Item()
+		at.inside = map[string]*place{}
+		for i := 0; i < len(items) && err == nil; i++ {
+			items[i], at.inside[strconv.Itoa(i)], err = c.convert(tree.Content[i], itemShape, depth+1)
+		}
 		return items, at, err
 	default:
-		value, err := c.scalar(tree, shape)
+		value, err = c.scalar(tree, shape)
 		return value, at, err
 	}
-}
-
-func (c *converter) sequence(tree *yaml.Node, shape schemadoc.Place, at *place, depth int) (items []any, err error) {
-	itemShape := shape.Item()
-	items, at.inside = make([]any, len(tree.Content)), make(map[string]*place, len(tree.Content))
-	for i, item := range tree.Content {
-		if items[i], at.inside[strconv.Itoa(i)], err = c.convert(item, itemShape, depth+1); err != nil {
-			return nil, err
-		}
-	}
-	return items, nil
 }
 
 func (c *converter) mapping(tree *yaml.Node, shape schemadoc.Place, at *place, depth int) (map[string]any, error) {
@@ -66,8 +60,6 @@ func (c *converter) mapping(tree *yaml.Node, shape schemadoc.Place, at *place, d
 		switch earlier := at.inside[name]; {
 		case key.Kind != yaml.ScalarNode:
 			return nil, c.source.errorAt(key.Line, "a key must be plain text; quote text that starts with {, [ or *")
-		case swallowsSyntax(key):
-			return nil, c.source.errorAt(key.Line, noBreakAdvice)
 		case earlier != nil:
 			return nil, c.source.errorAt(key.Line, "the key %s is already on line %d; keep one of them", words.Quote(name), earlier.line)
 		case key.Tag == "!!merge" && pair[1].Kind == yaml.SequenceNode:
@@ -114,9 +106,6 @@ func (c *converter) scalar(tree *yaml.Node, shape schemadoc.Place) (any, error) 
 	case "!!int", "!!float":
 		value = number(tree)
 	case "!!str", "!!timestamp", "!!merge":
-		if swallowsSyntax(tree) && (shape.Admits("object") || !shape.Admits("string")) {
-			return nil, c.source.errorAt(tree.Line, noBreakAdvice)
-		}
 		var truth bool
 		if tree.Style == 0 && !shape.Admits("string") && shape.Admits("boolean") && tree.Decode(&truth) == nil {
 			return truth, nil

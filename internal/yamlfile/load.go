@@ -3,7 +3,6 @@ package yamlfile
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/mcpconform/mcpconform/internal/files"
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/internal/schemadoc"
 	"github.com/mcpconform/mcpconform/internal/validator"
 	"github.com/mcpconform/mcpconform/internal/words"
@@ -80,11 +80,7 @@ func (f Format) Load(name string, data []byte, into any) (*Source, error) {
 	if len(data) > files.MaxSize {
 		return nil, source.errorAt(1, "the file is larger than %d MB; make it smaller", files.MaxSize>>20)
 	}
-	text, err := files.UTF8(data)
-	if err != nil {
-		return nil, source.errorAt(1, "%w; save the file as UTF-8", err)
-	}
-	tree, err := source.parse(text)
+	tree, err := source.parse(files.UTF8(data))
 	if err != nil {
 		return nil, err
 	}
@@ -96,19 +92,13 @@ func (f Format) Load(name string, data []byte, into any) (*Source, error) {
 			return nil, err
 		}
 	}
-	if number, ok := jsonvalue.Object(value)["formatVersion"].(json.Number); ok && f.Newest > 0 {
-		version, _ := number.Float64()
-		if err := files.CheckVersion(f.Kind, version, f.Newest); err != nil {
-			return nil, source.Errorf("/formatVersion", "%w", err)
-		}
+	if err := files.CheckVersion(f.Kind, jsonvalue.Object(value), f.Newest); err != nil && f.Newest > 0 {
+		return nil, source.Errorf("/formatVersion", "%w", err)
 	}
 	if err := source.mistakes(schema.Find(value), value); err != nil {
 		return nil, err
 	}
-	if err := source.decode(value, into); err != nil {
-		return nil, err
-	}
-	return source, nil
+	return source, source.decode(value, into)
 }
 
 func (s *Source) mistakes(violations []schemadoc.Violation, whole any) error {
@@ -143,10 +133,7 @@ func advice(f schemadoc.Violation, value any) string {
 	}
 	advice := fmt.Sprintf("%s: expected %s, got %s", keyPath(f.Pointer), f.Expected, f.Actual)
 	if text, ok := value.(string); ok {
-		var choices []string
-		for _, choice := range f.Subschema.Choices() {
-			choices = append(choices, fmt.Sprint(choice))
-		}
+		choices := lists.Map(f.Subschema.Choices(), func(choice any) string { return fmt.Sprint(choice) })
 		if meant := words.Closest(text, choices); meant != "" && meant != text {
 			advice += fmt.Sprintf("; did you mean %q?", meant)
 		}
@@ -175,11 +162,5 @@ func (s *Source) decode(value, into any) error {
 		return err
 	}
 	pointer := string(semantic.JSONPointer)
-	switch {
-	case errors.Is(err, strconv.ErrRange):
-		return s.Errorf(pointer, "%s: the number is out of range; use a smaller one", keyPath(pointer))
-	case semantic.Err == nil:
-		return s.Errorf(pointer, "%s: this kind of value does not fit here", keyPath(pointer))
-	}
-	return s.Errorf(pointer, "%s: %w", keyPath(pointer), semantic.Err)
+	return s.Errorf(pointer, "%s: %w", keyPath(pointer), cmp.Or(semantic.Err, err))
 }

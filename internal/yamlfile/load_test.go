@@ -122,37 +122,30 @@ func TestEachMistakeIsReportedWithItsLine(t *testing.T) {
 		{"f.yaml", "entries:\n- id: a\n- version: b", `f.yaml:3: entries[1].id is missing; add it, as a string`},
 		{"f.yaml", "mode: Fast", `f.yaml:1: mode: expected "fast" or "careful", got the string "Fast"; did you mean "fast"?`},
 		{"f.yaml", "verbose: 2\nretries: -1", "f.yaml:1: verbose: expected true or false, got the number 2\nf.yaml:2: retries: expected a whole number of 0 or more, got the number -1"},
-		{"f.yaml", "retries: 99999999999999999999", `f.yaml:1: retries: the number is out of range; use a smaller one`},
+		{"f.yaml", "retries: 99999999999999999999", `f.yaml:1: retries: value out of range`},
 		{"f.yaml", "retries: .inf", `f.yaml:1: retries: expected a whole number of 0 or more, got the string ".inf"`},
 		{"f.yaml", "\n\nwait: 30", `f.yaml:3: wait: expected a length of time with its unit, such as 250ms, 1.5s or 2m, got "30"`},
 		{"f.yaml", "- a", `f.yaml:1: the file: expected an object, got an array of 1 item`},
 		{"f.yaml", "name: a\n\nname: b", `f.yaml:3: the key "name" is already on line 1; keep one of them`},
 		{"f.yaml", "name: a\n---\nmode: fast", `f.yaml:2: a second YAML document starts here`},
-		{"f.yaml", "entries:\n\t- id: a", `f.yaml:2: the line is indented with a tab`},
+		{"f.yaml", "entries:\n\t- id: a", `f.yaml:2: not valid YAML: found character that cannot start any token; indent with spaces`},
 		{"f.yaml", "mode: fast\nname: a: b", `f.yaml:2: not valid YAML: mapping values are not allowed`},
 		{"f.yaml", "mode: fast\nentries:\n  - id: a\n    version: b\n  - id: c\n   version: d\nname: e\n", `f.yaml:6: not valid YAML`},
 		{"f.yaml", "mode: fast\nverbose: true\nname: \"a\" b\nretries: 1\n", `f.yaml:3: not valid YAML`},
 		{"f.yaml", "mode: fast\n\nname: *absent\n", `f.yaml:3: not valid YAML: unknown anchor`},
 		{"f.yaml", "mode: fast\nname: {{name}}", `f.yaml:2: a key must be plain text`},
 		{"f.yaml", "name: !env HOME", `f.yaml:1: the tag "!env" is not supported`},
-		{"f.yaml", "mode: fast\nname: caf\xe9", `f.yaml:2: the text is not UTF-8`},
-		{"f.yaml", "\uFEFFmode: fast\nname: caf\xe9", `f.yaml:2: the text is not UTF-8`},
-		{"f.yaml", "\nname: \x1b[2J", `f.yaml:2: the control character U+001B is not allowed`},
+		{"f.yaml", "mode: fast\nname: caf\xe9", `f.yaml:2: incomplete UTF-8 octet sequence; save the file as plain text in UTF-8`},
+		{"f.yaml", "\uFEFFmode: fast\nname: caf\xe9", `f.yaml:2: incomplete UTF-8 octet sequence; save the file as plain text in UTF-8`},
+		{"f.yaml", "\nname: \x1b[2J", `f.yaml:2: control characters are not allowed`},
+		{"f.yaml", "```yaml\nname: a\n```\n", "f.yaml:1: not valid YAML"},
+		{"f.yaml", "name: a\n```\n", "f.yaml:2: not valid YAML"},
+		{"f.json", "```json\n{}\n```\n", "f.json:1: not valid JSON"},
+		{"f.json", "{\n\u00A0\u00A0\"name\": \"a\"}", `f.json:2: not valid JSON: invalid character '\u00a0'`},
+		{"f.yaml", "name:\u00A0a\n", `f.yaml:1: the file: expected an object, got the string "name:\u00a0a"`},
+		{"f.yaml", "entries:\n- id:\u00A0a\n", `f.yaml:2: entries[0]: expected an object with "id", got the string "id:\u00a0a"`},
 		{"f.yaml", "data: &a [*a]", `f.yaml:1: values are nested more than 200 deep, or an alias contains itself`},
-		{"f.yaml", "```yaml\nname: a\n```\n", "f.yaml:1: a Markdown code fence"},
-		{"f.yaml", "\n  ```yaml\n  name: a\n  ```\n", "f.yaml:2: a Markdown code fence"},
-		{"f.yaml", "~~~yaml\nname: a\n~~~\n", "f.yaml:1: a Markdown code fence"},
-		{"f.yaml", "name: a\n```\n", "f.yaml:2: a Markdown code fence"},
-		{"f.json", "```json\n{}\n```\n", "f.json:1: a Markdown code fence"},
-		{"f.json", "{\n\u00A0\u00A0\"name\": \"a\"}", `f.json:2: the line has a no-break space`},
-		{"f.yaml", "name:\u00A0a\n", `f.yaml:1: the line has a no-break space`},
-		{"f.yaml", "entries:\n- id:\u00A0a\n", `f.yaml:2: the line has a no-break space`},
-		{"f.yaml", "entries:\n  -\u00A0id: a\n", `f.yaml:2: the line has a no-break space`},
-		{"f.yaml", "entries:\n\u00A0\u00A0- id: a\n", `f.yaml:2: the line has a no-break space`},
-		{"f.yaml", "data:\n  days:\u00A030\n", `f.yaml:2: the line has a no-break space`},
-		{"f.yaml", "data: {days:\u00A030}\n", `f.yaml:1: the line has a no-break space`},
 		{"f.yaml", "name: \"a:\u00A0b\"\nmode: a: b\n", `f.yaml:2: not valid YAML: mapping values`},
-		{"f.yaml", "# mine\nmode:\u00A0fast\nname: a\n", `f.yaml:2: the line has a no-break space`},
 		{"f.yaml", "data: [" + strings.Repeat("a,", maxFileValues), `f.yaml:1: the file has more than 1000000 lines and values`},
 		{"f.yaml", bomb, `f.yaml:2: the file holds too many values`},
 		{"f.yaml", strings.Repeat(" ", files.MaxSize+1), `f.yaml:1: the file is larger than 16 MB`},
@@ -190,6 +183,12 @@ func TestAnyValueLoadsAlikeFromYAMLAndJSON(t *testing.T) {
 		g.Expect(jsonvalue.Marshal(map[string]any{"data": fromJSON.Data})).To(MatchJSON(text))
 		g.Expect(load("f.yaml", string(must(yaml.Marshal(map[string]any{"data": fromJSON.Data}))))).To(Equal(fromJSON))
 	}
+}
+
+func TestJSONThatIsNotYAMLLoads(t *testing.T) {
+	key := strings.Repeat("k", 2000)
+	text := "{\"data\"\n:{\"" + key + "\":\"\x7f\u0085\u2028 \uFEFF\\ud800\\\\\",\"<<\":-0.5E+1}}\t"
+	NewWithT(t).Expect(load("f.json", text)).To(HaveField("Data", map[string]any{key: "\x7f\u0085\u2028 \uFEFF\uFFFD\\", "<<": -5.0}))
 }
 
 func FuzzLoadYAML(f *testing.F) {

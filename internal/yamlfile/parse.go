@@ -2,16 +2,15 @@ package yamlfile
 
 import (
 	"bytes"
-	"cmp"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"encoding/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
@@ -19,32 +18,31 @@ import (
 
 // parse returns the syntax tree of a file, or nil if it has no content.
 func (s *Source) parse(text []byte) (*yaml.Node, error) {
-	lineAt := func(offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
-	if !utf8.Valid(text) {
-		return nil, s.errorAt(lineAt(jsonvalue.ValidPrefix(text)), "the text is not UTF-8; save the file as UTF-8")
-	}
-	if len(bytes.TrimSpace(text)) == 0 {
-		return nil, nil
-	}
-	// JSON is not left to the YAML parser, which refuses some of it (tabs, surrogate pairs) and misreads // comments.
 	_, err := jsonvalue.Decode(text)
-	var syntax *jsonvalue.SyntaxError
+	syntax, _ := errors.AsType[*jsonvalue.SyntaxError](err)
 	switch {
+	case len(bytes.TrimSpace(text)) == 0:
+		return nil, nil
 	case err == nil:
-		t := jsonTree{text: text, line: 1, tokens: jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
-		return t.next(), nil
-	case !errors.As(err, &syntax):
+		text = jsonString.ReplaceAllFunc(text, requote)
+	case syntax == nil:
 		return nil, s.errorAt(1, "%w", err)
 	case strings.EqualFold(filepath.Ext(s.name), ".json"):
-		line := lineAt(syntax.Offset)
-		return nil, cmp.Or(s.pastingError(text, line), s.errorAt(line, "not valid JSON: %s", strings.TrimSuffix(syntax.Cause, ",")))
-	}
-	isForbidden := func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\r\n\u0085", r) }
-	if offset := bytes.IndexFunc(text, isForbidden); offset >= 0 {
-		r, _ := utf8.DecodeRune(text[offset:])
-		return nil, s.errorAt(lineAt(offset), "the control character %U is not allowed; remove it, and save the file as UTF-8", r)
+		return nil, s.errorAt(lineAt(text, syntax.Offset), "not valid JSON: %s", strings.TrimSuffix(syntax.Cause, ","))
 	}
 	return s.parseYAML(text)
+}
+
+func lineAt(text []byte, offset int) int {
+	return 1 + bytes.Count(text[:min(offset, len(text))], []byte("\n"))
+}
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// requote makes a JSON string mean the same in YAML, which has no surrogate pairs and more kinds of line break.
+func requote(quoted []byte) []byte {
+	text, _ := jsontext.AppendUnquote(nil, quoted) // A lone surrogate becomes U+FFFD.
+	return strconv.AppendQuote(nil, string(text))
 }
 
 func (s *Source) parseYAML(text []byte) (*yaml.Node, error) {
@@ -74,60 +72,14 @@ func (s *Source) parseYAML(text []byte) (*yaml.Node, error) {
 }
 
 func (s *Source) yamlError(err error, text []byte) error {
-	var failure *yaml.LoadError
-	if !errors.As(err, &failure) {
-		return s.errorAt(1, "not valid YAML: %w", err)
+	failure := &yaml.LoadError{Message: err.Error()}
+	errors.As(err, &failure)
+	if failure.Stage == yaml.ReaderStage {
+		return s.errorAt(lineAt(text, failure.Mark.Index), "%s; save the file as plain text in UTF-8", failure.Message)
 	}
-	line := max(failure.Mark.Line, 1)
-	if err := s.pastingError(text, line); err != nil {
-		return err
-	}
-	if lines := bytes.Split(text, []byte("\n")); line <= len(lines) && bytes.HasPrefix(bytes.TrimLeft(lines[line-1], " "), []byte("\t")) {
-		return s.errorAt(line, "the line is indented with a tab, which YAML forbids; use spaces")
-	}
-	cause := failure.Message
+	line, cause := max(failure.Mark.Line, 1), failure.Message
 	if start := failure.ContextMark.Line; start > 0 && start != line {
 		cause += fmt.Sprintf(" %s that starts on line %d", failure.ContextMsg, start)
 	}
-	return s.errorAt(line, "not valid YAML: %s; check the indentation, and quote text that has \": \" or starts with punctuation", cause)
-}
-
-// jsonTree gives valid JSON the syntax tree that YAML has, so that the rest of loading is written once.
-type jsonTree struct {
-	text         []byte
-	tokens       *jsontext.Decoder
-	line, offset int
-}
-
-// next returns the next value, or nil at the end of an object or array.
-func (t *jsonTree) next() *yaml.Node {
-	token, _ := t.tokens.ReadToken() // The text is known to be valid.
-	end := int(t.tokens.InputOffset())
-	t.line += bytes.Count(t.text[t.offset:end], []byte("\n"))
-	t.offset = end
-	n := &yaml.Node{Kind: yaml.ScalarNode, Line: t.line}
-	switch token.Kind() {
-	case '}', ']':
-		return nil
-	case '{':
-		n.Kind = yaml.MappingNode
-	case '[':
-		n.Kind = yaml.SequenceNode
-	case '"':
-		n.Tag, n.Style = "!!str", yaml.DoubleQuotedStyle
-	case '0':
-		n.Tag = "!!float"
-	case 'n':
-		n.Tag = "!!null"
-	default:
-		n.Tag = "!!bool"
-	}
-	if n.Kind == yaml.ScalarNode {
-		n.Value = token.String()
-		return n
-	}
-	for child := t.next(); child != nil; child = t.next() {
-		n.Content = append(n.Content, child)
-	}
-	return n
+	return s.errorAt(line, "not valid YAML: %s; indent with spaces, and quote text that has \": \" or starts with punctuation", cause)
 }

@@ -2,7 +2,6 @@
 package stored
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"github.com/mcpconform/mcpconform/internal/files"
@@ -48,12 +47,10 @@ func Object(kind string, data []byte) (map[string]any, error) {
 
 // Check holds an object to its format's version and schema.
 func Check(kind string, object map[string]any, newest int, schema *schemas.Schema) error {
-	number, ok := object["formatVersion"].(json.Number)
-	if !ok {
-		return fmt.Errorf("not an mcpconform %s: it has no formatVersion number", kind)
+	if object["formatVersion"] == nil {
+		return fmt.Errorf("not an mcpconform %s: it has no formatVersion", kind)
 	}
-	version, _ := number.Float64()
-	if err := files.CheckVersion(kind, version, newest); err != nil {
+	if err := files.CheckVersion(kind, object, newest); err != nil {
 		return err
 	}
 	if violations := validator.Check(schema, object); len(violations) > 0 {
