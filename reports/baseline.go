@@ -3,7 +3,6 @@ package reports
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"io"
 	"maps"
 	"path/filepath"
@@ -111,11 +110,7 @@ knownFailures:
 // Write writes JSON if the file's name ends in .json, else YAML with the comments that were read.
 func (b *Baseline) Write(w io.Writer, name string) error {
 	if strings.EqualFold(filepath.Ext(name), ".json") {
-		text, err := render.EncodeJSON(baselineFile{baselineVersion, b.Reasons}, "")
-		if err == nil {
-			_, err = fmt.Fprintln(w, text)
-		}
-		return err
+		return render.JSON(w, baselineFile{baselineVersion, b.Reasons})
 	}
 	document, entries := baselineTree(b.source)
 	if entries == nil {

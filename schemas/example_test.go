@@ -48,12 +48,12 @@ func ExampleSchema_JSON() {
 	// }
 	// {
 	//   "$schema": "http://json-schema.org/draft-07/schema#",
-	//   "type": "string",
 	//   "allOf": [
 	//     {
 	//       "minLength": 1
 	//     }
-	//   ]
+	//   ],
+	//   "type": "string"
 	// }
 }
 

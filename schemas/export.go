@@ -22,5 +22,5 @@ func (s *Schema) export(level Level) []byte {
 		return schemadoc.WithoutExtensions(schema)
 	})
 	document["$schema"] = "http://json-schema.org/draft-07/schema#"
-	return schemadoc.Indented(document)
+	return jsonvalue.Indented(document)
 }

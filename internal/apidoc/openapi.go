@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
-	"github.com/mcpconform/mcpconform/internal/schemadoc"
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
@@ -20,7 +19,7 @@ func OpenAPI(serverURL string) []byte {
 	for _, e := range schemas.Endpoints() {
 		paths[e.Path] = object{strings.ToLower(e.Method): operation(e)}
 	}
-	return schemadoc.Indented(object{
+	return jsonvalue.Indented(object{
 		"openapi": "3.1.0",
 		"info": object{
 			"title":       "Model Control Protocol",

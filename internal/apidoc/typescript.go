@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/internal/schemadoc"
 	"github.com/mcpconform/mcpconform/schemas"
 )
@@ -86,7 +87,7 @@ func typeScriptTypeOf(jsonType string, schema object, indent string) string {
 	}
 	var body strings.Builder
 	properties, required, inner := jsonvalue.Object(schema["properties"]), schemadoc.Strings(schema["required"]), indent+"  "
-	for _, name := range schemadoc.KeysInOrder(properties, required) {
+	for _, name := range lists.Distinct(slices.Concat(required, slices.Sorted(maps.Keys(properties)))) {
 		property := jsonvalue.Object(properties[name])
 		if !slices.Contains(required, name) {
 			name += "?"

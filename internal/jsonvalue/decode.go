@@ -3,13 +3,11 @@ package jsonvalue
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 	"unicode/utf8"
-
-	"encoding/json/jsontext"
 
 	"github.com/mcpconform/mcpconform/internal/words"
 )
@@ -50,25 +48,22 @@ func Decode(data []byte) (Document, error) {
 		return Document{}, &SyntaxError{0, "a byte order mark (BOM), which JSON forbids,"}
 	}
 	if !utf8.Valid(data) {
-		return Document{}, &SyntaxError{ValidPrefix(data), "invalid UTF-8"}
+		return Document{}, &SyntaxError{validPrefix(data), "invalid UTF-8"}
 	}
-	d := decoders.Get().(*decoder)
-	defer d.release()
-	d.reset(data)
+	// The bytes are known to be UTF-8, so all that AllowInvalidUTF8 admits is the escape of a lone surrogate.
+	d := decoder{tokens: jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
 	value, err := d.value()
 	if err != nil {
 		return Document{}, explain(err, data)
 	}
-	if rest := bytes.TrimLeft(data[d.tokens.InputOffset():], jsonSpace); len(rest) > 0 {
+	if rest := bytes.TrimLeft(data[d.tokens.InputOffset():], " \t\r\n"); len(rest) > 0 {
 		return Document{}, &SyntaxError{len(data) - len(rest), fmt.Sprintf("trailing text %s after the JSON value", words.Quote(rest))}
 	}
 	return Document{Value: value, Duplicates: d.duplicates}, nil
 }
 
-const jsonSpace = " \t\r\n"
-
-// ValidPrefix is the length of the UTF-8 with which data begins.
-func ValidPrefix(data []byte) int {
+// validPrefix is the length of the UTF-8 with which data begins.
+func validPrefix(data []byte) int {
 	offset := 0
 	for {
 		r, size := utf8.DecodeRune(data[offset:])
@@ -96,34 +91,13 @@ func explain(err error, data []byte) error {
 			return &SyntaxError{offset, word + ", which JSON does not have,"}
 		}
 	}
-	switch afterComma, isComma := bytes.CutPrefix(rest, []byte(",")); {
-	case bytes.HasPrefix(rest, []byte("//")), bytes.HasPrefix(rest, []byte("/*")), bytes.HasPrefix(rest, []byte("#")):
-		return &SyntaxError{offset, "a comment, which JSON does not have,"}
-	case isComma && bytes.IndexAny(bytes.TrimLeft(afterComma, jsonSpace), "]}") == 0:
-		return &SyntaxError{offset, "a comma after the last item, which JSON forbids,"}
-	}
 	return &SyntaxError{offset, fmt.Sprintf("%v, near %s", syntax.Err, words.Quote(rest))}
 }
 
 type decoder struct {
-	input           bytes.Buffer
-	tokens          jsontext.Decoder
+	tokens          *jsontext.Decoder
 	values, objects int
 	duplicates      []string
-}
-
-var decoders = sync.Pool{New: func() any { return new(decoder) }}
-
-func (d *decoder) reset(data []byte) {
-	d.input = *bytes.NewBuffer(data) // jsontext reads a bytes.Buffer in place
-	d.values, d.objects, d.duplicates = 0, 0, nil
-	// The bytes are known to be UTF-8, so all that AllowInvalidUTF8 admits is the escape of a lone surrogate.
-	d.tokens.Reset(&d.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-}
-
-func (d *decoder) release() {
-	d.reset(nil)
-	decoders.Put(d)
 }
 
 func (d *decoder) value() (any, error) {

@@ -3,14 +3,13 @@
 package jsonvalue
 
 import (
-	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
-
-	"encoding/json/jsontext"
 
 	"github.com/mcpconform/mcpconform/internal/words"
 )
@@ -86,16 +85,17 @@ func MapChildren(value any, change func(any) any) any {
 	}
 }
 
-// Marshal writes a decoded value as JSON.
-func Marshal(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+// Marshal writes a decoded value as JSON, with its keys in order.
+func Marshal(value any, options ...json.Options) []byte {
+	text, err := jsonv2.Marshal(value, json.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsonv2.JoinOptions(options...))
+	if err != nil {
 		panic(err) // Decoded JSON always encodes.
 	}
-	return bytes.TrimSpace(out.Bytes())
+	return text
 }
+
+// Indented is like Marshal, for a file that people read.
+func Indented(value any) []byte { return append(Marshal(value, jsontext.WithIndent("  ")), '\n') }
 
 // Describe puts a value in a few plain words, such as "the number 7" or "an array of 3 items".
 // The result is short and has no control characters, whatever the value holds.

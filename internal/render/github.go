@@ -16,17 +16,13 @@ func Annotations(w io.Writer, r *result.Report) error {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	annotate := func(kind, title string, lines ...string) {
-		out.WriteString("::" + kind + " title=" + property.Replace(Line(title)) + "::" + data.Replace(strings.Join(lines, "\n")) + "\n")
+		if len(lines) > 0 {
+			out.WriteString("::" + kind + " title=" + property.Replace(Line(title)) + "::" + data.Replace(strings.Join(lines, "\n")) + "\n")
+		}
 	}
-	for _, left := range r.Leftovers {
-		annotate("error", "Left changed on the server", Line(left.What), "Undo with: "+command(left.Undo))
-	}
-	if why := whyUnfinished(r); why != nil {
-		annotate("error", "The run is incomplete", why...)
-	}
-	if len(r.StaleBaseline) > 0 {
-		annotate("error", "The baseline is out of date", lists.Map(r.StaleBaseline, func(e result.StaleEntry) string { return Line(staleLine(e)) })...)
-	}
+	annotate("error", "Left changed on the server", leftoverLines(r)...)
+	annotate("error", "The run is incomplete", whyUnfinished(r)...)
+	annotate("error", "The baseline is out of date", lists.Map(r.StaleBaseline, staleLine)...)
 	for _, alike := range byCause(checksWith(r, failed, warned)) {
 		kind := "error"
 		if alike[0].Status == result.Warned {

@@ -1,16 +1,14 @@
 package render
 
 import (
-	"bytes"
 	"encoding/base64"
+	"encoding/json/jsontext"
 	"html/template"
-	"iter"
 	"net/http"
 	"slices"
 	"strings"
 
-	"encoding/json/jsontext"
-
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/reports/result"
 )
@@ -41,46 +39,20 @@ func galleryOf(r *result.Report) gallery {
 			continue
 		}
 		g.LeftOut += len(e.Response.Images)
-		for image, text := range inlineImages(e.Response) {
+		body, _ := jsonvalue.Decode(e.Response.Body)
+		for _, image := range e.Response.Images {
+			text, _ := jsonvalue.At(body.Value, slices.Collect(jsontext.Pointer(image.Pointer).Tokens())).(string)
 			if len(g.Images) == galleryImages || len(text) > room || max(image.Width, image.Height) > longestSide {
 				continue
 			}
+			room -= len(text)
 			if source := dataURL(text); source != "" {
-				room -= len(text)
 				g.LeftOut--
 				g.Images = append(g.Images, pageImage{image, e, source})
 			}
 		}
 	}
 	return g
-}
-
-// inlineImages yields the text that each image's pointer leads to, in one pass over the body.
-func inlineImages(r *result.Response) iter.Seq2[result.Image, string] {
-	return func(yield func(result.Image, string) bool) {
-		wanted := map[jsontext.Pointer]result.Image{}
-		for _, image := range r.Images {
-			wanted[jsontext.Pointer(image.Pointer)] = image
-		}
-		tokens := jsontext.NewDecoder(bytes.NewBuffer(r.Body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-		for len(wanted) > 0 {
-			token, err := tokens.ReadToken()
-			if err != nil {
-				return
-			}
-			container, length := tokens.StackIndex(tokens.StackDepth())
-			if isName := container == '{' && length%2 == 1; isName || token.Kind() != '"' {
-				continue
-			}
-			at := tokens.StackPointer()
-			if image, found := wanted[at]; found {
-				delete(wanted, at)
-				if !yield(image, token.String()) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // dataURL is built anew from the decoded bytes, and only for raster formats: SVG is a document.

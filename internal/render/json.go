@@ -2,9 +2,11 @@ package render
 
 import (
 	"bufio"
-	"bytes"
+	"crypto/rand"
 	"encoding/base64"
 	"encoding/json"
+	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
 	"fmt"
 	"io"
 	"strings"
@@ -13,64 +15,28 @@ import (
 	"github.com/mcpconform/mcpconform/reports/result"
 )
 
-// JSON writes the whole report. Bodies are encoded piece by piece, since
-// one of them can grow sixfold when it is escaped.
-func JSON(w io.Writer, r *result.Report) error {
-	outline := *r
-	outline.Checks = append([]result.Check{}, r.Checks...)
-	outline.Exchanges = []result.Exchange{}
-	text, err := EncodeJSON(&outline, "")
+// JSON writes a report or a baseline, indented and safe to print. Bodies are left out at
+// first and then written piece by piece, since one can grow sixfold when it is escaped.
+func JSON(w io.Writer, value any) error {
+	var bodies []result.Body
+	standIn := jsontext.Value(`"` + rand.Text() + `"`)
+	setAside := jsonv2.MarshalToFunc(func(out *jsontext.Encoder, body result.Body) error {
+		bodies = append(bodies, body)
+		return out.WriteValue(standIn)
+	})
+	outline, err := jsonv2.Marshal(value, json.DefaultOptionsV1(), jsonv2.FormatNilSliceAsNull(false),
+		jsontext.EscapeForHTML(false), jsontext.WithIndent("  "), jsonv2.WithMarshalers(setAside))
 	if err != nil {
 		return err
 	}
 	out := bufio.NewWriter(w) // Keeps its first error for Flush.
-	split := strings.LastIndex(text, exchangesMember) + len(exchangesMember)
-	_, _ = out.WriteString(text[:split])
-	separator := "\n"
-	for i := range r.Exchanges {
-		_, _ = out.WriteString(separator + exchangeIndent)
-		if err := writeExchange(out, r.Exchanges[i]); err != nil {
-			return err
+	for i, between := range strings.Split(printableJSON(string(outline))+"\n", string(standIn)) {
+		if i > 0 {
+			writeBody(out, bodies[i-1])
 		}
-		separator = ",\n"
+		_, _ = out.WriteString(between)
 	}
-	_, _ = out.WriteString("\n  " + text[split:] + "\n")
 	return out.Flush()
-}
-
-const (
-	exchangesMember = `"exchanges": [`
-	exchangeIndent  = "    "
-	// A quote inside a string is escaped, so these match only the members themselves.
-	bodyMember  = `"body": `
-	bodyStandIn = bodyMember + `"-"`
-	pieceBytes  = 32 << 10
-)
-
-func writeExchange(out *bufio.Writer, e result.Exchange) error {
-	var bodies []result.Body
-	setAside := func(b *result.Body) {
-		if len(*b) > 0 {
-			bodies, *b = append(bodies, *b), result.Body("-")
-		}
-	}
-	setAside(&e.Request.Body)
-	if e.Response != nil {
-		e.Response = new(*e.Response)
-		setAside(&e.Response.Body)
-	}
-	rest, err := EncodeJSON(&e, exchangeIndent)
-	if err != nil {
-		return err
-	}
-	for _, body := range bodies {
-		var before string
-		before, rest, _ = strings.Cut(rest, bodyStandIn)
-		_, _ = out.WriteString(before + bodyMember)
-		writeBody(out, body)
-	}
-	_, err = out.WriteString(rest)
-	return err
 }
 
 func writeBody(out *bufio.Writer, body result.Body) {
@@ -84,44 +50,21 @@ func writeBody(out *bufio.Writer, body result.Body) {
 	}
 	_ = out.WriteByte('"')
 	for len(body) > 0 {
+		const pieceBytes = 32 << 10
 		piece := head(body, pieceBytes)
-		quoted, _ := EncodeJSON(string(piece), "") // A string always encodes.
-		quoted = quoted[1 : len(quoted)-1]
-		if body = body[len(piece):]; len(body) > 0 {
-			// A log command could straddle two pieces.
-			quoted = escapeTrailingHash(quoted)
+		body = body[len(piece):]
+		quoted, _ := jsontext.AppendQuote(nil, []byte(piece)) // It fails only for invalid UTF-8.
+		text := string(quoted[1 : len(quoted)-1])
+		if len(body) > 0 {
+			text = strings.ReplaceAll(text, "#", `\u0023`) // A log command could straddle two pieces.
 		}
-		_, _ = out.WriteString(quoted)
+		_, _ = out.WriteString(printableJSON(text))
 	}
 	_ = out.WriteByte('"')
 }
 
-func escapeTrailingHash(quoted string) string {
-	if last := strings.LastIndexByte(quoted, '#'); last >= 0 {
-		return quoted[:last] + `\u0023` + quoted[last+1:]
-	}
-	return quoted
-}
-
-// EncodeJSON is indented JSON that is also safe to print: what Printable would escape is written as \uXXXX.
-func EncodeJSON(value any, prefix string) (string, error) {
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent(prefix, "  ")
-	if err := encoder.Encode(value); err != nil {
-		return "", err
-	}
-	text := strings.TrimSuffix(buffer.String(), "\n")
-	var out strings.Builder
-	out.Grow(len(text))
-	copied := 0
-	for i, r := range text {
-		if r >= 0x7f && hidden(r) {
-			fmt.Fprintf(&out, `%s\u%04x`, text[copied:i], r)
-			copied = i + utf8.RuneLen(r)
-		}
-	}
-	out.WriteString(text[copied:])
-	return defuseLogCommands(out.String(), `\u005b`), nil
+// printableJSON writes as \uXXXX what Printable would escape and the encoder has not.
+func printableJSON(text string) string {
+	escaped := escapeHidden(text, "\n", func(char string) string { return fmt.Sprintf(`\u%04x`, []rune(char)[0]) })
+	return defuseLogCommands(escaped, `\u005b`)
 }

@@ -6,150 +6,83 @@ import (
 	"io"
 	"strings"
 
+	"github.com/jstemmer/go-junit-report/v2/junit"
+
 	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/reports/result"
 )
 
-type junitCounts struct {
-	Tests    int    `xml:"tests,attr"`
-	Failures int    `xml:"failures,attr"`
-	Errors   int    `xml:"errors,attr"`
-	Skipped  int    `xml:"skipped,attr"`
-	Time     string `xml:"time,attr"`
-}
-
-type junitSuites struct {
-	XMLName xml.Name `xml:"testsuites"`
-	Name    string   `xml:"name,attr"`
-	junitCounts
-	Suites []junitSuite `xml:"testsuite"`
-}
-
-type junitSuite struct {
-	Name string `xml:"name,attr"`
-	junitCounts
-	Timestamp  string          `xml:"timestamp,attr"`
-	Properties []junitProperty `xml:"properties>property"`
-	Cases      []junitCase     `xml:"testcase"`
-}
-
-type junitProperty struct {
-	Name  string `xml:"name,attr"`
-	Value string `xml:"value,attr"`
-}
-
-type junitCase struct {
-	Name      string       `xml:"name,attr"`
-	Class     string       `xml:"classname,attr"`
-	Time      string       `xml:"time,attr"`
-	Failure   *junitResult `xml:"failure"`
-	Error     *junitResult `xml:"error"`
-	Skipped   *junitResult `xml:"skipped"`
-	SystemOut string       `xml:"system-out,omitempty"`
-}
-
-type junitResult struct {
-	Message string `xml:"message,attr"`
-	Type    string `xml:"type,attr,omitempty"`
-	// Text repeats the message, because GitLab shows only the text.
-	Text string `xml:",chardata"`
-}
-
 // JUnit writes a test case for each check, and for what else fails the run.
 func JUnit(w io.Writer, r *result.Report) error {
-	root := junitSuites{Name: "mcpconform"}
-	add := func(name string, cases []junitCase) {
-		root.Suites = append(root.Suites, junitSuiteOf(r, Line(name), cases))
-		root.count(cases)
-	}
+	root := junit.Testsuites{Name: "mcpconform", Time: fmt.Sprintf("%.3f", r.DurationMS/1000)}
 	for _, checks := range sections(r) {
-		add(checks[0].Section, lists.Map(checks, func(c *result.Check) junitCase { return junitCaseOf(r, c) }))
+		addSuite(&root, r, Line(checks[0].Section), lists.Map(checks, func(c *result.Check) junit.Testcase { return checkCase(r, c) }))
 	}
-	if cases := junitRunCases(r); len(cases) > 0 {
-		add("Run", cases)
+	if cases := runCases(r); len(cases) > 0 {
+		addSuite(&root, r, "Run", cases)
 	}
-	// Checks share exchanges and have no time of their own, so the first suite carries the run's.
-	root.Time = fmt.Sprintf("%.3f", r.DurationMS/1000)
-	if len(root.Suites) > 0 {
-		root.Suites[0].Time = root.Time
-	}
-	text, err := xml.MarshalIndent(root, "", "  ")
-	if err != nil {
+	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
-	return err
+	return root.WriteXML(w)
 }
 
-func junitSuiteOf(r *result.Report, name string, cases []junitCase) junitSuite {
-	suite := junitSuite{
-		Name:      name,
-		Timestamp: r.StartedAt.UTC().Format("2006-01-02T15:04:05"),
-		Properties: []junitProperty{
-			{"target", Line(r.Target)}, {"protocol", string(r.Protocol)},
-			{"verdict", string(r.Verdict)}, {"suiteVersion", Line(r.Suite.Version)},
-		},
-		Cases: cases,
+func addSuite(root *junit.Testsuites, r *result.Report, name string, cases []junit.Testcase) {
+	suite := junit.Testsuite{Name: name, ID: len(root.Suites), Time: "0", Timestamp: r.StartedAt.UTC().Format("2006-01-02T15:04:05")}
+	// Checks share exchanges and have no time of their own, so the first suite carries the run's.
+	if suite.ID == 0 {
+		suite.Time = root.Time
 	}
-	for i := range cases {
+	suite.AddProperty("target", Line(r.Target))
+	suite.AddProperty("protocol", string(r.Protocol))
+	suite.AddProperty("verdict", string(r.Verdict))
+	suite.AddProperty("suiteVersion", Line(r.Suite.Version))
+	for _, test := range cases {
 		// Jenkins reads what precedes the last dot as the package.
-		cases[i].Class, cases[i].Time = "mcpconform."+strings.ReplaceAll(name, ".", " "), "0"
+		test.Classname, test.Time = "mcpconform."+strings.ReplaceAll(name, ".", " "), "0"
+		suite.AddTestcase(test)
 	}
-	suite.count(cases)
-	suite.Time = "0"
-	return suite
+	root.AddSuite(suite)
 }
 
-func (n *junitCounts) count(cases []junitCase) {
-	for _, c := range cases {
-		n.Tests++
-		switch {
-		case c.Failure != nil:
-			n.Failures++
-		case c.Error != nil:
-			n.Errors++
-		case c.Skipped != nil:
-			n.Skipped++
-		}
+func checkCase(r *result.Report, c *result.Check) junit.Testcase {
+	test := junit.Testcase{Name: Line(c.ID)}
+	skipped := func(why string) *junit.Result {
+		return junitResult("", Line(strings.TrimSuffix(outcomeOf(c).Label()+": "+why, ": ")))
 	}
-}
-
-func junitCaseOf(r *result.Report, c *result.Check) junitCase {
-	test := junitCase{Name: Line(c.ID)}
-	skip := func(why string) {
-		message := Line(strings.TrimSuffix(outcomeOf(c).Label()+": "+why, ": "))
-		test.Skipped = &junitResult{Message: message, Text: message}
+	output := func(text string) *junit.Output {
+		// Jenkins and GitLab read this in a case's output as the name of a file to attach.
+		return &junit.Output{Data: strings.ReplaceAll(text, "[[ATTACHMENT|", `[\x5bATTACHMENT|`)}
 	}
 	switch outcomeOf(c) {
 	case passed:
 	case failed:
-		test.Failure = &junitResult{Message: Line(c.Message), Type: string(c.Level), Text: Explain(r, c)}
+		test.Failure = &junit.Result{Message: Line(c.Message), Type: string(c.Level), Data: Explain(r, c)}
 	case warned:
-		test.SystemOut = "Warning: " + Explain(r, c)
+		test.SystemOut = output("Warning: " + Explain(r, c))
 	case known:
-		skip(c.BaselineReason)
-		test.SystemOut = Explain(r, c)
+		test.Skipped, test.SystemOut = skipped(c.BaselineReason), output(Explain(r, c))
 	default:
-		skip(c.Message)
+		test.Skipped = skipped(c.Message)
 	}
-	// Jenkins and GitLab read this in a case's output as the name of a file to attach.
-	test.SystemOut = strings.ReplaceAll(test.SystemOut, "[[ATTACHMENT|", `[\x5bATTACHMENT|`)
 	return test
 }
 
-// junitRunCases stand for what fails a run without failing a check.
-func junitRunCases(r *result.Report) []junitCase {
-	var cases []junitCase
+// runCases stand for what fails a run without failing a check.
+func runCases(r *result.Report) (cases []junit.Testcase) {
 	for _, stale := range r.StaleBaseline {
-		message := Line(staleLine(stale))
-		cases = append(cases, junitCase{Name: Line("baseline " + stale.ID), Failure: &junitResult{message, "baseline", message}})
+		cases = append(cases, junit.Testcase{Name: Line("baseline " + stale.ID), Failure: junitResult("baseline", staleLine(stale))})
 	}
 	if why := whyUnfinished(r); why != nil {
-		cases = append(cases, junitCase{Name: "run is complete", Error: &junitResult{why[0], string(result.Incomplete), strings.Join(why, "\n")}})
+		cases = append(cases, junit.Testcase{Name: "run is complete", Error: junitResult(string(result.Incomplete), why...)})
 	}
-	if len(r.Leftovers) > 0 {
-		text := lists.Map(r.Leftovers, func(left result.Leftover) string { return Line(left.What) + "\nUndo with: " + command(left.Undo) })
-		cases = append(cases, junitCase{Name: "server state is restored", Error: &junitResult{Line(r.Leftovers[0].What), "leftover", strings.Join(text, "\n")}})
+	if left := leftoverLines(r); left != nil {
+		cases = append(cases, junit.Testcase{Name: "server state is restored", Error: junitResult("leftover", left...)})
 	}
 	return cases
+}
+
+// junitResult repeats the message in the text, because GitLab shows only that.
+func junitResult(kind string, lines ...string) *junit.Result {
+	return &junit.Result{Message: lines[0], Type: kind, Data: strings.Join(lines, "\n")}
 }

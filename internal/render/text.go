@@ -3,17 +3,18 @@ package render
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mcpconform/mcpconform/internal/words"
 )
 
 // Printable returns s as one line that a terminal or a CI log shows and does
 // not obey. Control characters, bidi controls, invalid UTF-8 and the openings
 // of CI log commands become visible escapes such as \x1b.
 func Printable(s string) string {
-	s = escapeHidden(s, "")
+	s = escapeHidden(s, "", words.Printable)
 	// GitHub obeys "::" after leading space; it, Azure and TeamCity obey "##name[" anywhere.
 	if strings.HasPrefix(strings.TrimSpace(s), "::") {
 		s = strings.Replace(s, "::", `:\x3a`, 1)
@@ -33,7 +34,7 @@ func defuseLogCommands(s, escaped string) string {
 
 // printableBlock is for a body in a document: it keeps line breaks and tabs.
 func printableBlock(s string) string {
-	return escapeHidden(strings.ReplaceAll(s, "\r\n", "\n"), "\n\t")
+	return escapeHidden(strings.ReplaceAll(s, "\r\n", "\n"), "\n\t", words.Printable)
 }
 
 // hidden reports whether r acts on the text around it, or is illegal in XML.
@@ -44,15 +45,14 @@ func hidden(r rune) bool {
 	return r == '\u2028' || r == '\u2029' || r == '\ufeff' || r == '\ufffe' || r == '\uffff' || unicode.Is(unicode.Bidi_Control, r)
 }
 
-func escapeHidden(s, keep string) string {
+func escapeHidden(s, keep string, escape func(char string) string) string {
 	var out strings.Builder
 	copied := 0
 	for i := 0; i < len(s); {
 		r, size := utf8.DecodeRuneInString(s[i:])
 		if invalid := r == utf8.RuneError && size == 1; invalid || hidden(r) && !strings.ContainsRune(keep, r) {
-			quoted := strconv.QuoteToASCII(s[i : i+size])
 			out.WriteString(s[copied:i])
-			out.WriteString(quoted[1 : len(quoted)-1])
+			out.WriteString(escape(s[i : i+size]))
 			copied = i + size
 		}
 		i += size

@@ -138,7 +138,14 @@ func answer(e *result.Exchange) string {
 }
 
 func staleLine(e result.StaleEntry) string {
-	return e.ID + " " + e.Cause + ": remove it from the baseline, or run with --update-baseline"
+	return Line(e.ID + " " + e.Cause + ": remove it from the baseline, or run with --update-baseline")
+}
+
+func leftoverLines(r *result.Report) (lines []string) {
+	for _, left := range r.Leftovers {
+		lines = append(lines, Line(left.What), "Undo with: "+command(left.Undo))
+	}
+	return lines
 }
 
 // whyUnfinished gives printable lines if the run fell short for a reason that no failed check shows.

@@ -3,12 +3,11 @@
 package schemadoc
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-
-	"encoding/json/jsontext"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 )

@@ -2,10 +2,13 @@
 package words
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/mcpconform/mcpconform/internal/lists"
 )
 
 // MaxQuoted is how many characters of a text Quote shows.
@@ -28,6 +31,14 @@ func Join(words []string, conjunction string) string {
 	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 }
 
+// Some joins the first few items, and counts the rest.
+func Some(items []string, shown int) string {
+	if len(items) <= shown+1 {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+}
+
 // Quote shows the start of a text from anywhere, with its control characters escaped.
 func Quote[T string | []byte](text T) string {
 	runes := []rune(string(text[:min(len(text), 4*(MaxQuoted+1))]))
@@ -38,13 +49,7 @@ func Quote[T string | []byte](text T) string {
 }
 
 // QuoteAll makes `"a", "b" and "c"`.
-func QuoteAll(texts []string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = Quote(text)
-	}
-	return Join(quoted, "and")
-}
+func QuoteAll(texts []string) string { return Join(lists.Map(texts, Quote[string]), "and") }
 
 // Printable escapes control characters and adds no quotation marks.
 func Printable(text string) string {

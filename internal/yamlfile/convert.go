@@ -2,12 +2,11 @@ package yamlfile
 
 import (
 	"encoding/json"
+	"encoding/json/jsontext"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-
-	"encoding/json/jsontext"
 
 	"go.yaml.in/yaml/v4"
 

@@ -3,14 +3,13 @@ package yamlfile
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	"encoding/json/jsontext"
-	jsonv2 "encoding/json/v2"
 
 	"github.com/mcpconform/mcpconform/internal/files"
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"

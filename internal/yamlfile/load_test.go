@@ -151,8 +151,8 @@ func TestEachMistakeIsReportedWithItsLine(t *testing.T) {
 		{"f.yaml", strings.Repeat(" ", files.MaxSize+1), `f.yaml:1: the file is larger than 16 MB`},
 		{"f.json", "{\n\"name\": \"a\",\n\"name\": \"b\"}", `f.json:3: the key "name" is already on line 2`},
 		{"f.json", "{\n\"entries\": [\n{\"id\": \"a\"},\n{\"id\": []}]}", `f.json:4: entries[1].id: expected a string`},
-		{"f.json", "{\n\"name\": \"a\",\n}", `f.json:2: not valid JSON: a comma after the last item`},
-		{"f.json", "{\n// why\n}", `f.json:2: not valid JSON: a comment, which JSON does not have`},
+		{"f.json", "{\n\"name\": \"a\",\n}", `f.json:2: not valid JSON: invalid character ','`},
+		{"f.json", "{\n// why\n}", `f.json:2: not valid JSON: invalid character '/'`},
 	} {
 		if _, err := load(c.name, c.text); err == nil || !strings.HasPrefix(err.Error(), c.want) || strings.Count(err.Error(), "\n") != strings.Count(c.want, "\n") {
 			t.Errorf("%.80q\n got %v\nwant %s", c.text, err, c.want)
