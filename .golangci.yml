@@ -64,6 +64,7 @@ linters:
         - github.com/onsi/ginkgo/v2
         - github.com/onsi/gomega
         - github.com/onsi/gomega/gstruct
+        - github.com/mcpconform/mcpconform/suite/internal/match
     usetesting:
       context-background: true
       context-todo: true

@@ -15,7 +15,7 @@ import (
 
 	"github.com/mcpconform/mcpconform/internal/files"
 	"github.com/mcpconform/mcpconform/reports"
-	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	"github.com/mcpconform/mcpconform/suite/internal/plan"
 )
 
 // What a Config's zero fields mean.
@@ -177,11 +177,11 @@ func (c *Config) headers() (http.Header, error) {
 	return header, nil
 }
 
-func (c *Config) plan() (engine.Plan, error) {
-	plan := engine.Plan{
+func (c *Config) plan() (plan.Plan, error) {
+	chosen := plan.Plan{
 		Stdio: c.Stdio != "", MaxItems: cmp.Or(c.MaxItems, DefaultMaxItems),
 		ModelsPerKind: cmp.Or(c.ModelsPerKind, DefaultModelsPerKind), MaxTokens: cmp.Or(c.MaxTokens, DefaultMaxTokens),
-		Image:  engine.ImagePlan{Steps: cmp.Or(c.ImageSteps, defaultImageSteps), Samples: cmp.Or(c.ImageSamples, defaultImageSamples)},
+		Image:  plan.Image{Steps: cmp.Or(c.ImageSteps, defaultImageSteps), Samples: cmp.Or(c.ImageSamples, defaultImageSamples)},
 		Models: c.Models, Modules: c.Modules, Tools: c.Tools, Prompts: c.Prompts, AudioPath: c.Audio,
 	}
 	sizes := c.ImageSizes
@@ -191,25 +191,25 @@ func (c *Config) plan() (engine.Plan, error) {
 	for _, typed := range sizes {
 		size, err := parseSize(typed)
 		if err != nil {
-			return plan, err
+			return chosen, err
 		}
-		plan.Image.Sizes = append(plan.Image.Sizes, size)
+		chosen.Image.Sizes = append(chosen.Image.Sizes, size)
 	}
 	var err error
 	if c.Audio != "" {
-		plan.Audio, err = readAudio(c.Audio)
+		chosen.Audio, err = readAudio(c.Audio)
 	}
-	return plan, err
+	return chosen, err
 }
 
-func parseSize(typed string) (engine.Size, error) {
+func parseSize(typed string) (plan.Size, error) {
 	across, down, _ := strings.Cut(strings.NewReplacer("X", "x", "×", "x", " ", "").Replace(typed), "x")
 	width, _ := strconv.Atoi(across)
 	height, _ := strconv.Atoi(down)
 	if min(width, height) < 1 || max(width, height) > maxImageSide {
-		return engine.Size{}, fmt.Errorf("the image size %q is not WIDTHxHEIGHT, such as 512x512, with sides from 1 to %d", typed, maxImageSide)
+		return plan.Size{}, fmt.Errorf("the image size %q is not WIDTHxHEIGHT, such as 512x512, with sides from 1 to %d", typed, maxImageSide)
 	}
-	return engine.Size{Width: width, Height: height}, nil
+	return plan.Size{Width: width, Height: height}, nil
 }
 
 func readAudio(path string) ([]byte, error) {

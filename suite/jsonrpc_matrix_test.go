@@ -59,12 +59,16 @@ func rpcOverStdio(t *testing.T, fault string) suite.Config {
 	return config
 }
 
+func rpcAllowingAll(config suite.Config) suite.Config {
+	config.Protocol, config.Allow = reports.Context, []string{"all"}
+	config.Tools = map[string]map[string]any{"calculator": {"expression": "6 * 7"}, "gpt-4": {"prompt": "Hello", "max_tokens": 3}}
+	return config
+}
+
 // rpcJudge runs the suite, and shows that its report is judged alike from the file.
 func rpcJudge(t *testing.T, config suite.Config) *reports.Report {
 	g := NewWithT(t)
-	config.Protocol, config.Allow = reports.Context, []string{"all"}
-	config.Tools = map[string]map[string]any{"calculator": {"expression": "6 * 7"}, "gpt-4": {"prompt": "Hello", "max_tokens": 3}}
-	report, err := suite.Run(t.Context(), config)
+	report, err := suite.Run(t.Context(), rpcAllowingAll(config))
 	g.Expect(err).NotTo(HaveOccurred())
 
 	file, err := json.Marshal(report)
@@ -133,6 +137,9 @@ func TestJSONRPCMatrix(t *testing.T) {
 				broken, account := rpcOutcome(report)
 				g.Expect(broken).To(ConsistOf(fault.Trips), account)
 				g.Expect(report.Verdict).To(Equal(verdicts[fault.Legality]), account)
+				if len(fault.Trips) > 0 && (transport == "HTTP" || fault.Theme == rpcStdioTheme) {
+					rpcProveNarrowed(t, fault, config, report)
+				}
 			})
 		})
 	}
@@ -145,6 +152,32 @@ func TestJSONRPCMatrix(t *testing.T) {
 		}
 		if fault.Theme != rpcStdioTheme {
 			run(fault, "HTTP", func(t *testing.T) suite.Config { return rpcOverHTTP(t, fault.Name, rpcToken) })
+		}
+	}
+}
+
+// rpcJudgedDespite holds faults that block other checks, none of which is left once the user skips what reports them.
+var rpcJudgedDespite = strings.Fields("rpc-null-input-schema rpc-image-as-data-url")
+
+// rpcProveNarrowed shows that each check sends what it needs to see the fault, and that skipping it takes nothing from the others.
+func rpcProveNarrowed(t *testing.T, fault mockserver.Fault, config func(*testing.T) suite.Config, full *reports.Report) {
+	g := NewWithT(t)
+	narrowed := func(only, skip []string) *reports.Report {
+		c := rpcAllowingAll(config(t))
+		c.Only, c.Skip, c.KeepContent = only, skip, true
+		return runSuite(t, c)
+	}
+	for _, id := range fault.Trips {
+		broken, account := rpcOutcome(narrowed([]string{id}, nil))
+		g.Expect(broken).To(ConsistOf(id), "with --only %s: %s", id, account)
+	}
+	for i, check := range narrowed(nil, fault.Trips).Checks {
+		switch was := full.Checks[i].Status; {
+		case slices.Contains(fault.Trips, check.ID):
+		case was != reports.NotRun:
+			g.Expect(check.Status).To(Equal(was), "with --skip, %s: %s", check.ID, check.Message)
+		case slices.Contains(rpcJudgedDespite, fault.Name):
+			g.Expect(check.Status).NotTo(Equal(reports.NotRun), "with --skip, %s: %s", check.ID, check.Message)
 		}
 	}
 }

@@ -25,6 +25,10 @@ var wholeServerOutages = strings.Fields("error-401 error-429 error-503 proxy-htm
 // rightlyIdle holds the checks that truly have nothing to judge under a fault that breaks a must.
 var rightlyIdle = map[string][]string{"deactivate-success-true": {"models.deactivate.previous-model"}}
 
+// judgedDespite holds faults that block other checks, none of which is left once the user skips what reports them.
+var judgedDespite = strings.Fields(`stream-typed-as-text stream-typed-as-ndjson stream-invalid-utf8 text-second-model-fails
+	image-500-when-active unknown-model-null unknown-route-succeeds infers-with-none-active`)
+
 // workOf is the check that shows that a profile's work succeeded.
 var workOf = map[string]string{
 	"core": "models.list.answers", "text": "inference.text.answers", "streaming": "inference.stream.answers",
@@ -56,17 +60,18 @@ func TestMatrixTripsEveryCheck(t *testing.T) {
 	NewWithT(t).Expect(slices.Compact(tripped)).To(ConsistOf(checks))
 }
 
-func proveFault(t *testing.T, fault mockserver.Fault, clean *reports.Report) {
+// withFault is a full run on a fresh reference server that has the fault, and a test that the run put the server back.
+func withFault(t *testing.T, fault mockserver.Fault) (config suite.Config, expectRestored func(*reports.Report)) {
 	t.Helper()
-	g := NewWithT(t)
 	server := referenceServer(t)
 	// Some faults set the state up on their first request, so it is noted after that.
 	before := sync.OnceValue(func() serverState { return stateOf(server) })
-	config := inMemory(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	config = inMemory(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer before()
 		r.Header.Set("X-Mock-Fault", fault.Name)
 		server.ServeHTTP(w, r)
 	}))
+	config.KeepContent = true // It spares a second judging.
 	if fault.Theme != "Images" {
 		config.ImageSizes = tinyImages
 	}
@@ -80,7 +85,14 @@ func proveFault(t *testing.T, fault mockserver.Fault, clean *reports.Report) {
 	case fault.Name == "tools-no-calculator":
 		config.Tools = map[string]map[string]any{"my-forecast": {"city": "Oslo"}}
 	}
+	return config, func(report *reports.Report) { expectRestoredOrReported(NewWithT(t), report, before(), stateOf(server)) }
+}
 
+func proveFault(t *testing.T, fault mockserver.Fault, clean *reports.Report) {
+	t.Helper()
+	g := NewWithT(t)
+	config, expectRestored := withFault(t, fault)
+	config.KeepContent = false
 	report, err := suite.Run(t.Context(), config)
 	if slices.Contains(wholeServerOutages, fault.Name) && err != nil {
 		return
@@ -114,6 +126,44 @@ func proveFault(t *testing.T, fault mockserver.Fault, clean *reports.Report) {
 			g.Expect(checksThat(report, reports.Passed)).To(ContainElement(workOf[claim.Profile]), claim.Profile)
 		}
 	}
-	expectRestoredOrReported(g, report, before(), stateOf(server))
+	expectRestored(report)
 	expectSameOffline(g, report)
+	if len(fault.Trips) > 0 && !slices.Contains(wholeServerOutages, fault.Name) {
+		proveAlone(t, fault)
+		proveSkipped(t, fault, report)
+	}
+}
+
+// proveAlone shows that each check sends what it needs to see the fault.
+func proveAlone(t *testing.T, fault mockserver.Fault) {
+	t.Helper()
+	for _, id := range fault.Trips {
+		config, expectRestored := withFault(t, fault)
+		config.Only = []string{id}
+		report := runSuite(t, config)
+		NewWithT(t).Expect(checksThat(report, reports.Failed, reports.Warned)).To(ConsistOf(id), "with --only %s: %s", id, explained(report))
+		expectRestored(report)
+	}
+}
+
+// proveSkipped shows that skipping the checks that report a fault takes nothing from the others.
+func proveSkipped(t *testing.T, fault mockserver.Fault, full *reports.Report) {
+	t.Helper()
+	g := NewWithT(t)
+	config, expectRestored := withFault(t, fault)
+	config.Skip = fault.Trips
+	report := runSuite(t, config)
+	for i, check := range report.Checks {
+		switch was := full.Checks[i].Status; {
+		case slices.Contains(fault.Trips, check.ID):
+		case was == reports.NotRun && slices.Contains(judgedDespite, fault.Name):
+			g.Expect(check.Status).NotTo(Equal(reports.NotRun), "with --skip, %s: %s", check.ID, check.Message)
+		case was == reports.NotRun:
+		case check.Status == reports.NotRun && slices.ContainsFunc(report.Exchanges, func(x reports.Exchange) bool { return x.Trouble != nil }):
+			// Which requests are spared a wait behind one that hangs is left to chance.
+		default:
+			g.Expect(check.Status).To(Equal(was), "with --skip, %s: %s", check.ID, check.Message)
+		}
+	}
+	expectRestored(report)
 }

@@ -10,11 +10,29 @@ import (
 
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
-	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc"
-	"github.com/mcpconform/mcpconform/suite/internal/process"
+	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc/checks"
+	"github.com/mcpconform/mcpconform/suite/internal/plan"
 	"github.com/mcpconform/mcpconform/suite/internal/rest"
-	"github.com/mcpconform/mcpconform/suite/internal/web"
+	"github.com/mcpconform/mcpconform/suite/internal/transport"
+	"github.com/mcpconform/mcpconform/suite/internal/transport/process"
+	"github.com/mcpconform/mcpconform/suite/internal/transport/stdio"
+	"github.com/mcpconform/mcpconform/suite/internal/transport/web"
 )
+
+// runOptions is all that a run needs but its protocol.
+type runOptions struct {
+	engine.Options
+	plan       plan.Plan
+	connection transport.Connection
+	patience   transport.Options
+}
+
+func (o runOptions) start(ctx context.Context, protocol *engine.Protocol) (*engine.Run, error) {
+	o.patience.Credentials = o.plan.Credentials
+	o.Transport = transport.NewSender(ctx, o.connection, o.patience)
+	o.Plan, o.Settings.Plan = o.plan, o.plan.Stored(o.Secrets)
+	return engine.Start(protocol, o.Options)
+}
 
 // probe does all of a run's talking to the target. When it returns, the target
 // has been put back and everything that was started has been stopped.
@@ -24,13 +42,15 @@ func probe(ctx context.Context, config *Config, dryRun bool) (run *engine.Run, e
 	if err = config.validate(); err != nil {
 		return nil, err
 	}
-	options := engine.Options{
-		Settings: config.settings(), Secrets: secrets, DryRun: dryRun, Progress: config.Progress,
-		Timeout: cmp.Or(config.Timeout, DefaultTimeout), SlowTimeout: cmp.Or(config.Timeout, DefaultSlowTimeout),
-		Concurrency: cmp.Or(config.Concurrency, DefaultConcurrency), Rate: config.Rate,
-		RetryBudget: cmp.Or(config.RetryBudget, DefaultRetryBudget), Wait: config.Wait,
+	options := runOptions{
+		Options: engine.Options{Settings: config.settings(), Secrets: secrets, DryRun: dryRun},
+		patience: transport.Options{
+			Timeout: cmp.Or(config.Timeout, DefaultTimeout), SlowTimeout: cmp.Or(config.Timeout, DefaultSlowTimeout),
+			Concurrency: cmp.Or(config.Concurrency, DefaultConcurrency), Rate: config.Rate,
+			RetryBudget: cmp.Or(config.RetryBudget, DefaultRetryBudget), Wait: config.Wait, Progress: config.Progress,
+		},
 	}
-	if options.Plan, err = config.plan(); err != nil {
+	if options.plan, err = config.plan(); err != nil {
 		return nil, err
 	}
 	if err = validateSelection(config.Protocol, options.Settings); err != nil {
@@ -39,10 +59,10 @@ func probe(ctx context.Context, config *Config, dryRun bool) (run *engine.Run, e
 	if config.Stdio == "" {
 		return probeHTTP(ctx, config, options)
 	}
-	stdio := jsonrpc.NewStdio(config.Stdio, secrets)
-	options.Transport, options.Target = stdio, process.Program(config.Stdio)
-	defer func() { err = errors.Join(err, stdio.Close()) }()
-	return engine.Start(ctx, jsonrpc.Protocol(), options)
+	pipes := stdio.New(config.Stdio, secrets)
+	options.connection, options.Target = pipes, process.Program(config.Stdio)
+	defer func() { err = errors.Join(err, pipes.Close()) }()
+	return options.start(ctx, checks.Protocol())
 }
 
 // validateSelection refuses, before anything is sent, what suits no protocol that may be there.
@@ -51,13 +71,13 @@ func validateSelection(name reports.Protocol, settings reports.Settings) error {
 	if err != nil {
 		return err
 	}
-	if err = engine.Validate(protocol, settings); err != nil && name == "" && engine.Validate(jsonrpc.Protocol(), settings) == nil {
+	if err = engine.Validate(protocol, settings); err != nil && name == "" && engine.Validate(checks.Protocol(), settings) == nil {
 		return nil
 	}
 	return err
 }
 
-func probeHTTP(ctx context.Context, config *Config, options engine.Options) (*engine.Run, error) {
+func probeHTTP(ctx context.Context, config *Config, options runOptions) (*engine.Run, error) {
 	header, err := config.headers()
 	if err != nil {
 		return nil, err
@@ -85,7 +105,7 @@ func probeHTTP(ctx context.Context, config *Config, options engine.Options) (*en
 		return nil, err
 	}
 	defer client.Close()
-	options.Transport, options.Target, options.Plan.Credentials = client, target.String(), target.HasCredentials()
+	options.connection, options.Target, options.plan.Credentials = client, target.String(), target.HasCredentials()
 	if config.Start != "" {
 		return startAndProbe(ctx, config, options)
 	}
@@ -94,24 +114,24 @@ func probeHTTP(ctx context.Context, config *Config, options engine.Options) (*en
 
 // detectAndProbe lets the REST probes' opening GETs find out what is there, so
 // that a REST server is never sent anything for the sake of detection.
-func detectAndProbe(ctx context.Context, name reports.Protocol, options engine.Options) (*engine.Run, error) {
+func detectAndProbe(ctx context.Context, name reports.Protocol, options runOptions) (*engine.Run, error) {
 	if name == reports.Context {
-		return engine.Start(ctx, jsonrpc.Protocol(), options)
+		return options.start(ctx, checks.Protocol())
 	}
 	first := options
 	misfit := engine.Validate(rest.Protocol(), options.Settings)
 	if misfit != nil {
 		first.Settings = reports.Settings{Only: []string{"server.info"}}
 	}
-	run, err := engine.Start(ctx, rest.Protocol(), first)
+	run, err := first.start(ctx, rest.Protocol())
 	if _, other := errors.AsType[*rest.OtherProtocolError](err); !other {
 		return run, cmp.Or(err, misfit)
 	}
 	if name == reports.Control {
 		return nil, fmt.Errorf("%w If it speaks the JSON-RPC Model Context Protocol, use --protocol context", err)
 	}
-	options.Wait = 0
-	run, contextErr := engine.Start(ctx, jsonrpc.Protocol(), options)
+	options.patience.Wait = 0
+	run, contextErr := options.start(ctx, checks.Protocol())
 	if contextErr != nil {
 		return nil, errors.Join(err, contextErr)
 	}

@@ -1,13 +1,12 @@
 package suite
 
 import (
-	"encoding/json"
-
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/reports/result"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
-	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc"
-	"github.com/mcpconform/mcpconform/suite/internal/web"
+	"github.com/mcpconform/mcpconform/suite/internal/plan"
+	"github.com/mcpconform/mcpconform/suite/internal/transport/stdio"
+	"github.com/mcpconform/mcpconform/suite/internal/transport/web"
 )
 
 // Rejudge judges a report's recorded exchanges again with this build's checks, offline.
@@ -22,16 +21,17 @@ func Rejudge(report *reports.Report) (*reports.Report, error) {
 	}
 	earlier, edition := protocol.Earlier(report)
 	if earlier == nil {
-		return replay(protocol, report)
+		return replay(protocol, report, nil)
 	}
-	uncorrected, err := replay(earlier, report)
+	uncorrected, err := replay(earlier, report, nil)
 	if err != nil {
 		return nil, err
 	}
+	keepUntried(report, uncorrected)
 	edition.Uncorrected = (*result.Report)(uncorrected)
 	relabelled := *report
 	relabelled.Suite.CorrectedTo = reports.Edition
-	corrected, err := replay(earlier, &relabelled)
+	corrected, err := replay(earlier, &relabelled, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -39,20 +39,46 @@ func Rejudge(report *reports.Report) (*reports.Report, error) {
 	return corrected, nil
 }
 
-func replay(protocol *engine.Protocol, report *reports.Report) (*reports.Report, error) {
-	run, err := engine.Retrace(protocol, report, describerOf(report))
+// keepUntried leaves a check not run where an earlier edition did. Edition 1 gave up on a whole group
+// of checks when one of the group's requests failed, and this build judges those that it can. So
+// a check may be stated as not run for a cause that the evidence bears out, which claims less than it shows.
+func keepUntried(stated, judged *reports.Report) {
+	found, causes := map[string]*reports.Check{}, map[string]bool{}
+	for i := range judged.Checks {
+		found[judged.Checks[i].ID] = &judged.Checks[i]
+	}
+	for _, c := range stated.Checks {
+		if now := found[c.ID]; now != nil && now.Status == reports.NotRun {
+			causes[c.Message] = true
+		}
+	}
+	for _, c := range stated.Checks {
+		now, blocker := found[c.ID], found[c.BlockedBy]
+		if c.Status != reports.NotRun || now == nil || now.Status != reports.Passed && now.Status != reports.NotApplicable {
+			continue
+		}
+		// A blocker that the user skipped has no status of its own.
+		if causes[c.Message] || judged.Stopped != "" || blocker != nil && (blocker.Broken() || blocker.Status == reports.Excluded) {
+			now.Status, now.Message, now.BlockedBy = c.Status, c.Message, c.BlockedBy
+		}
+	}
+	judged.Conclude()
+}
+
+func replay(protocol *engine.Protocol, report *reports.Report, earlier *engine.Run) (*reports.Report, error) {
+	chosen, err := plan.Read(report.Settings.Plan)
+	if err != nil {
+		return nil, err
+	}
+	describe := web.Describer(report).Describe
+	if chosen.Stdio && report.Protocol == reports.Context {
+		describe = stdio.New("", nil).Describe
+	}
+	run, err := engine.Replay(protocol, report, chosen, describe, earlier)
 	if err != nil {
 		return nil, err
 	}
 	return run.Report(Version()), nil
-}
-
-func describerOf(report *reports.Report) engine.Transport {
-	var plan engine.Plan
-	if json.Unmarshal(report.Settings.Plan, &plan) == nil && plan.Stdio && report.Protocol == reports.Context {
-		return jsonrpc.NewStdio("", nil)
-	}
-	return web.Describer(report)
 }
 
 // Digest identifies a protocol's set of checks. It is empty for an unknown protocol.

@@ -1,8 +1,8 @@
 package suite
 
 import (
-	"github.com/mcpconform/mcpconform/suite/internal/process"
 	"github.com/mcpconform/mcpconform/suite/internal/redact"
+	"github.com/mcpconform/mcpconform/suite/internal/transport/process"
 )
 
 // secretsOf collects the secrets in a configuration's commands and inputs. Those

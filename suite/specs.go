@@ -7,100 +7,118 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/formatter"
 	"github.com/onsi/ginkgo/v2/types"
 	"github.com/onsi/gomega"
 
-	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
 
-// Describe adds a protocol's checks to the caller's Ginkgo suite, one spec each,
-// and a last spec for the verdict. config is called when the first of them runs.
+const verdictSpec = "reaches a verdict"
+
+// cleanUpGrace outlasts the limits that putting a server back has of its own. Ginkgo's 30 seconds do not.
+const cleanUpGrace = ginkgo.GracePeriod(10 * time.Minute)
+
+// Filters also match a suite's own description and labels. Ginkgo shows those only here, and only to its first process.
+var (
+	ginkgoSuite ginkgo.Report
+	_           = ginkgo.ReportBeforeSuite(func(report ginkgo.Report) { ginkgoSuite = report })
+)
+
+// Describe adds a protocol's checks to the caller's Ginkgo suite: a container for each section,
+// a spec for each check, and a last spec for the verdict. config is called when the first of them
+// runs. Ginkgo's filters decide what is sent.
 //
-//	var _ = suite.Describe(reports.Control, func() suite.Config {
-//		return suite.Config{URL: server.URL, Allow: []string{"all"}}
-//	})
+// A spec's labels are its level, its profile, and its effects: read, inference, state or calls-tools.
 func Describe(name reports.Protocol, config func() Config) bool {
-	return ginkgo.Describe(name.Title(), ginkgo.Ordered, ginkgo.ContinueOnFailure, func() {
-		var report *reports.Report
-		g := gomega.NewGomega(ginkgo.Fail)
+	// With one location for every node, a filter on files takes all of the specs or none.
+	caller := types.NewCodeLocation(1)
+	// Serial keeps other specs away from the changed server, and these in the first process.
+	return ginkgo.Describe(name.Title(), caller, ginkgo.Ordered, ginkgo.ContinueOnFailure, ginkgo.Serial, func() {
+		g, container := gomega.NewGomega(ginkgo.Fail), ginkgo.CurrentTreeConstructionNodeReport()
 		protocol, err := protocolNamed(name)
 		g.Expect(err).NotTo(gomega.HaveOccurred())
-		ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) {
-			chosen := config()
-			chosen.Protocol = name
-			report, err = Run(ctx, chosen)
-			g.Expect(err).NotTo(gomega.HaveOccurred())
-			if !slices.ContainsFunc(report.Checks, func(c reports.Check) bool { return fails(&c) }) {
-				// No spec will fail, and a filter may leave out the last one.
-				g.Expect(unfinished(report)).To(gomega.BeEmpty())
+
+		var report *reports.Report
+		// judgeOfRun is the spec that fails for an unfinished run. The first stands in for one that is filtered out.
+		judgeOfRun := verdictSpec
+		ginkgo.BeforeAll(caller, cleanUpGrace, func(ctx ginkgo.SpecContext) {
+			if filterSpec(container, verdictSpec, nil) != selected {
+				judgeOfRun = ginkgo.CurrentSpecReport().LeafNodeText
 			}
+			report, err = runFiltered(ctx, config(), protocol, func(c *engine.Check) choice {
+				return filterSpec(container, c.Section+" "+specText(c), specLabels(c))
+			})
+			g.Expect(err).NotTo(gomega.HaveOccurred())
 		})
-		addSpecs(protocol, func(index int) (*reports.Check, string) {
-			id := protocol.Checks[index].ID
-			check := &report.Checks[slices.IndexFunc(report.Checks, func(c reports.Check) bool { return c.ID == id })]
-			return check, explain(report, check)
+		addSpecs(protocol, caller, func(index int) (*reports.Check, string) {
+			check := &report.Checks[index]
+			words := explain(report, check)
+			if specText(&protocol.Checks[index]) == judgeOfRun && unfinished(report) != "" {
+				ginkgo.Fail(unfinished(report) + "\n\nThis spec's own check: " + words)
+			}
+			return check, words
 		})
-		ginkgo.It("reaches a verdict", func() { g.Expect(unfinished(report)).To(gomega.BeEmpty()) })
+		ginkgo.It(verdictSpec, caller, func() { g.Expect(unfinished(report)).To(gomega.BeEmpty()) })
 	})
 }
 
-// addSpecs makes one spec of each check. judge gives its outcome and that in words.
-func addSpecs(protocol *engine.Protocol, judge func(index int) (*reports.Check, string)) {
-	for _, index := range protocol.ReadingOrder() {
-		c := &protocol.Checks[index]
-		ginkgo.It(c.ID+": "+c.Requirement, ginkgo.Label(string(c.Level), c.Profile), func() {
-			switch check, words := judge(index); {
-			case fails(check):
-				ginkgo.Fail(words)
-			case check.Status == reports.Warned:
-				ginkgo.AddReportEntry("warned", words)
-			case check.Status != reports.Passed:
-				ginkgo.Skip(words)
+// filterSpec foresees what Ginkgo's filters make of a spec in a container, which Ginkgo tells only when the spec's turn has come.
+func filterSpec(container ginkgo.ConstructionNodeReport, text string, labels []string) choice {
+	filters, _ := ginkgo.GinkgoConfiguration()
+	text = ginkgoSuite.SuiteDescription + " " + container.FullText() + " " + text
+	focus, skip := strings.Join(filters.FocusStrings, "|"), strings.Join(filters.SkipStrings, "|")
+	switch {
+	case !types.MustParseLabelFilter(filters.LabelFilter)(slices.Concat(ginkgoSuite.SuiteLabels, container.Labels(), labels)),
+		skip != "" && regexp.MustCompile(skip).MatchString(text):
+		return skipped
+	case !regexp.MustCompile(focus).MatchString(text):
+		return unfocused
+	}
+	return selected
+}
+
+func specText(c *engine.Check) string { return c.ID + ": " + c.Requirement }
+
+// specLabels renames the effect tools, because that is also a profile.
+func specLabels(c *engine.Check) ginkgo.Labels {
+	effects := []string{"read"}
+	if c.Effect() != engine.Read {
+		effects = strings.Split(strings.Replace(c.Effect().String(), "tools", "calls-tools", 1), ",")
+	}
+	return append(ginkgo.Labels{string(c.Level), c.Profile}, effects...)
+}
+
+// addSpecs makes a container of each section and a spec of each check. judge gives a check's outcome and that in words.
+func addSpecs(protocol *engine.Protocol, at types.CodeLocation, judge func(index int) (*reports.Check, string)) {
+	checks := protocol.Checks
+	for next := 0; next < len(checks); {
+		section := checks[next].Section
+		ginkgo.Describe(section, at, func() {
+			for ; next < len(checks) && checks[next].Section == section; next++ {
+				index := next
+				ginkgo.It(specText(&checks[index]), at, specLabels(&checks[index]), func() {
+					switch check, words := judge(index); {
+					case fails(check):
+						ginkgo.Fail(words)
+					case check.Status == reports.Warned:
+						ginkgo.AddReportEntry("warned", words)
+					case check.Status != reports.Passed:
+						ginkgo.Skip(words)
+					}
+				})
 			}
 		})
 	}
-}
-
-func fails(check *reports.Check) bool { return check.Status == reports.Failed && !check.Baselined }
-
-func explain(report *reports.Report, check *reports.Check) string {
-	if check.Broken() {
-		return report.Explain(check)
-	}
-	return string(check.Status) + ": " + render.Printable(check.Message)
-}
-
-// unfinished says what keeps a run from passing besides its failed checks, so that a skipped test is never all there is.
-func unfinished(report *reports.Report) string {
-	var causes []string
-	for _, entry := range report.StaleBaseline {
-		causes = append(causes, "The baseline's entry "+entry.ID+" is out of date: "+entry.Cause)
-	}
-	for _, leftover := range report.Leftovers {
-		causes = append(causes, leftover.What+" To undo that: "+leftover.Undo)
-	}
-	if report.Verdict == reports.Incomplete {
-		causes = append(causes, "The run is incomplete.", report.Stopped)
-		for _, check := range report.Checks {
-			if check.Status == reports.NotRun && !slices.Contains(causes, check.Message) {
-				causes = append(causes, check.Message)
-			}
-		}
-	}
-	causes = slices.DeleteFunc(causes, func(cause string) bool { return cause == "" })
-	for i := range causes {
-		causes[i] = render.Printable(causes[i])
-	}
-	return strings.Join(causes, "\n")
 }
 
 var ranSpecs atomic.Bool
@@ -117,9 +135,8 @@ func RunSpecs(ctx context.Context, config Config) (*reports.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	// One container, because Ginkgo shuffles those at the top level.
 	ginkgo.Describe(run.Protocol.Name.Title(), func() {
-		addSpecs(run.Protocol, func(index int) (*reports.Check, string) {
+		addSpecs(run.Protocol, types.NewCodeLocation(0), func(index int) (*reports.Check, string) {
 			check := run.Result(index)
 			return &check, check.Message
 		})
@@ -129,19 +146,13 @@ func RunSpecs(ctx context.Context, config Config) (*reports.Report, error) {
 			err = fmt.Errorf("no verdict, because of a fault in mcpconform: %s: %s at %s", spec.LeafNodeText, spec.Failure.ForwardedPanic, spec.Failure.Location)
 		}
 	})
-	runSilently()
+	formatter.ColorableStdOut = io.Discard
+	ginkgo.RunSpecs(verdictIsInReport{}, "mcpconform", types.NewDefaultSuiteConfig(), types.ReporterConfig{NoColor: true, Succinct: true})
 	signal.Reset(os.Interrupt, syscall.SIGTERM)
 	if err != nil {
 		return nil, err
 	}
 	return conclude(run, &config)
-}
-
-func runSilently() (passed bool) {
-	formatter.ColorableStdOut = io.Discard
-	reporting := types.NewDefaultReporterConfig()
-	reporting.NoColor, reporting.Succinct = true, true
-	return ginkgo.RunSpecs(verdictIsInReport{}, "mcpconform", types.NewDefaultSuiteConfig(), reporting)
 }
 
 // verdictIsInReport stands in for testing.T: Ginkgo knows pass and fail, and a report has four verdicts.

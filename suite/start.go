@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
-	"github.com/mcpconform/mcpconform/suite/internal/process"
+	"github.com/mcpconform/mcpconform/suite/internal/transport/process"
 )
 
 const (
@@ -19,8 +19,8 @@ const (
 )
 
 // startAndProbe starts the user's server, probes it and stops its whole process tree.
-func startAndProbe(ctx context.Context, config *Config, options engine.Options) (run *engine.Run, err error) {
-	if options.Transport.Down(ctx, vacancyTimeout) == nil {
+func startAndProbe(ctx context.Context, config *Config, options runOptions) (run *engine.Run, err error) {
+	if options.connection.Down(ctx, vacancyTimeout) == nil {
 		return nil, fmt.Errorf("a server already answers at %s, and it would be checked in place of the one that --start runs", options.Target)
 	}
 	server, err := process.Start(config.Start)
@@ -31,8 +31,8 @@ func startAndProbe(ctx context.Context, config *Config, options engine.Options) 
 
 	// The wait is part of the first request, so a second one means that it is over.
 	var ready atomic.Bool
-	options.Wait = cmp.Or(options.Wait, DefaultStartWait)
-	options.Progress = func(sent int, doing string) {
+	options.patience.Wait = cmp.Or(options.patience.Wait, DefaultStartWait)
+	options.patience.Progress = func(sent int, doing string) {
 		ready.Store(sent > 1)
 		if config.Progress != nil {
 			config.Progress(sent, doing)

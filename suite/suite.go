@@ -12,6 +12,7 @@ package suite
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -19,7 +20,7 @@ import (
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/content"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
-	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc"
+	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc/checks"
 	"github.com/mcpconform/mcpconform/suite/internal/media"
 	"github.com/mcpconform/mcpconform/suite/internal/rest"
 )
@@ -37,13 +38,14 @@ func Run(ctx context.Context, config Config) (*reports.Report, error) {
 
 func conclude(run *engine.Run, config *Config) (*reports.Report, error) {
 	report := run.Report(Version())
+	again := func(edited *reports.Report) (*reports.Report, error) { return replay(run.Protocol, edited, run) }
 	if config.Stdio != "" || config.Start != "" {
-		if err := content.MaskErrors(report, Rejudge, secretsOf(config).Output); err != nil {
+		if err := content.MaskErrors(report, again, secretsOf(config).Output); err != nil {
 			return nil, err
 		}
 	}
 	if !config.KeepContent {
-		if err := content.Replace(report, Rejudge); err != nil {
+		if err := content.Replace(report, again); err != nil {
 			return nil, err
 		}
 	}
@@ -59,7 +61,20 @@ func DryRun(ctx context.Context, config Config) (sent, planned []reports.Exchang
 	if err != nil {
 		return nil, nil, err
 	}
-	return run.Exchanges(), run.Planned(), nil
+	return run.Sent(), run.Planned(), nil
+}
+
+// Detect returns the configuration's protocol. If it names none, a few reads find that out.
+func Detect(ctx context.Context, config Config) (reports.Protocol, error) {
+	if config.Protocol != "" || config.Stdio != "" {
+		return cmp.Or(config.Protocol, reports.Context), nil
+	}
+	config.Protocol, config.Allow, config.Only, config.Skip = reports.Control, nil, []string{"server.info"}, nil
+	_, err := probe(ctx, &config, false)
+	if _, other := errors.AsType[*rest.OtherProtocolError](err); other {
+		return reports.Context, nil
+	}
+	return reports.Control, err
 }
 
 func protocolNamed(name reports.Protocol) (*engine.Protocol, error) {
@@ -67,7 +82,7 @@ func protocolNamed(name reports.Protocol) (*engine.Protocol, error) {
 	case reports.Control:
 		return rest.Protocol(), nil
 	case reports.Context:
-		return jsonrpc.Protocol(), nil
+		return checks.Protocol(), nil
 	}
 	return nil, fmt.Errorf("the protocol %q is neither control nor context", name)
 }
@@ -97,11 +112,11 @@ func Checks(name reports.Protocol) []Check {
 		return nil
 	}
 	var checks []Check
-	for _, i := range protocol.ReadingOrder() {
+	for i := range protocol.Checks {
 		c := &protocol.Checks[i]
 		checks = append(checks, Check{
 			ID: c.ID, Protocol: name, Level: c.Level, Section: c.Section, Profile: c.Profile, Endpoint: c.Endpoint,
-			Allow: c.Effect().String(), Requirement: c.Requirement, Reason: c.Reason, Source: c.Source,
+			Allow: c.Effect().String(), Requirement: c.Requirement, Reason: c.Reason, Source: protocol.Source(c, ""),
 		})
 	}
 	return checks

@@ -1,20 +1,17 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpconform/mcpconform/internal/credentials"
 	"github.com/mcpconform/mcpconform/internal/files"
 	"github.com/mcpconform/mcpconform/suite"
 )
-
-const headerVariable = "MCPCONFORM_HEADER_"
 
 // credentialOptions gathers headers and a token. No error quotes a value.
 type credentialOptions struct {
@@ -26,7 +23,7 @@ func (o *credentialOptions) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&o.token, "token", "", "send this bearer `TOKEN` (default: $MCPCONFORM_TOKEN)")
 	flags.StringVar(&o.tokenFile, "token-file", "", "read the bearer token from `FILE`")
-	flags.StringArrayVarP(&o.headers, "header", "H", nil, "send the `HEADER` 'Name: value', or those in @FILE; $"+headerVariable+"X_API_KEY sets X-Api-Key")
+	flags.StringArrayVarP(&o.headers, "header", "H", nil, "send the `HEADER` 'Name: value', or those in @FILE; $"+credentials.HeaderVariable+"X_API_KEY sets X-Api-Key")
 	cmd.MarkFlagsMutuallyExclusive("token", "token-file")
 }
 
@@ -50,17 +47,7 @@ func (o *credentialOptions) applyTo(c *suite.Config) (err error) {
 			return fmt.Errorf("--token-file: %s is empty", o.tokenFile)
 		}
 	}
-	if c.Header.Get("Authorization") == "" {
-		c.Token = cmp.Or(c.Token, os.Getenv("MCPCONFORM_TOKEN"))
-	}
-	for _, variable := range os.Environ() {
-		name, value, _ := strings.Cut(variable, "=")
-		name, isHeader := strings.CutPrefix(name, headerVariable)
-		name = http.CanonicalHeaderKey(strings.ReplaceAll(name, "_", "-"))
-		if isHeader && value != "" && c.Header.Get(name) == "" && (name != "Authorization" || c.Token == "") {
-			c.Header.Set(name, value)
-		}
-	}
+	c.Token = credentials.FromEnvironment(c.Header, c.Token)
 	return nil
 }
 

@@ -1,71 +1,66 @@
 package engine
 
 import (
+	"errors"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
-const (
-	// smallBody is the size up to which a decoded body is kept for good.
-	smallBody = 16 << 10
-	// fewMembers is how many top-level names are remembered of a larger one.
-	fewMembers = 64
-)
+// fewMembers is how many top-level names are remembered of a body.
+const fewMembers = 64
 
-// parsedBody is what decoding showed. All but the value is small and always
+// outline is what decoding showed of a body, less its value. It is small and always
 // kept, so that the checks that visit every answer need not decode it again.
-type parsedBody struct {
+type outline struct {
 	err        error
 	duplicates []string
 	// members is nil unless the body is an object with few of them.
 	members []string
-	value   any
-	dropped bool
 }
 
-// decoder keeps at most one large decoded body, since decoding multiplies its size.
-type decoder struct {
-	mu    sync.Mutex
-	large *parsedBody
-}
+type outlineKey struct{}
 
-func (x *Exchange) parse(withValue bool) parsedBody {
-	d := x.decoder
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if x.parsed != nil && !(withValue && x.parsed.dropped) {
-		return *x.parsed
-	}
-	x.parsed = &parsedBody{}
-	if len(x.Body()) > smallBody {
-		if d.large != nil {
-			d.large.value, d.large.dropped = nil, d.large.err == nil
+// Value is the decoded body, or nil when it is not JSON. Do not keep a large one.
+func (x *Exchange) Value() any {
+	return x.Decoded(func() (schemas.Document, int) {
+		document, err := schemas.Decode(x.Body())
+		o := &outline{err: err, duplicates: document.Duplicates}
+		if object, _ := document.Value.(map[string]any); len(object) <= fewMembers {
+			o.members = slices.Collect(maps.Keys(object))
 		}
-		d.large = x.parsed
+		x.memo.Store(outlineKey{}, o)
+		return document, DecodedSize(x.Body())
+	}).
+		Value
+}
+
+func (x *Exchange) outlined() *outline {
+	if _, known := x.memo.Load(outlineKey{}); !known {
+		x.Value()
 	}
-	document, err := schemas.Decode(x.Body())
-	*x.parsed = parsedBody{err: err, duplicates: document.Duplicates, value: document.Value}
-	if object, _ := document.Value.(map[string]any); len(object) <= fewMembers {
-		x.parsed.members = slices.Collect(maps.Keys(object))
+	o, _ := x.memo.Load(outlineKey{})
+	return o.(*outline)
+}
+
+// Document is Value for a matcher. Its error is for a body beyond the suite's limits.
+func (x *Exchange) Document() (any, error) {
+	if err := x.JSONError(); errors.Is(err, schemas.ErrLimit) {
+		return nil, err
 	}
-	return *x.parsed
+	return x.Value(), nil
 }
 
 // JSONError says why the body is not one JSON value, or is nil.
-func (x *Exchange) JSONError() error { return x.parse(false).err }
+func (x *Exchange) JSONError() error { return x.outlined().err }
 
 // Duplicates has the JSON Pointers of the body's repeated keys.
-func (x *Exchange) Duplicates() []string { return x.parse(false).duplicates }
-
-// Value is the decoded body, or nil when it is not JSON. Do not keep a large one.
-func (x *Exchange) Value() any { return x.parse(true).value }
+func (x *Exchange) Duplicates() []string { return x.outlined().duplicates }
 
 // Field is the member at a path of object keys in the body, and whether it is there.
 func (x *Exchange) Field(keys ...string) (any, bool) {
-	if members := x.parse(false).members; members != nil && len(keys) > 0 && !slices.Contains(members, keys[0]) {
+	if members := x.outlined().members; members != nil && len(keys) > 0 && !slices.Contains(members, keys[0]) {
 		return nil, false
 	}
 	return Field(x.Value(), keys...)

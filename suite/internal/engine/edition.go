@@ -15,4 +15,7 @@ func (s *Session) Sends(edition int) bool { return s.editions.sent >= edition }
 func (s *Session) Corrected(edition int) bool { return s.editions.judged >= edition }
 
 // Corrected is Session.Corrected for a check.
-func (j *Judge) Corrected(edition int) bool { return j.session.Corrected(edition) }
+func (g *G) Corrected(edition int) bool { return g.session.Corrected(edition) }
+
+// Sends is Session.Sends for a check.
+func (g *G) Sends(edition int) bool { return g.session.Sends(edition) }

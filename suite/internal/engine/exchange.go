@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/mcpconform/mcpconform/reports"
 )
@@ -12,20 +13,71 @@ import (
 // methods are safe on both.
 type Exchange struct {
 	reports.Exchange
-	credentials Credentials
+	asked *Request
 	// planned marks a request that a dry run only listed.
 	planned bool
-	// missing is why a wanted request was not sent.
-	missing *gap
-	// spoiledBy is the id of the gate that faulted the exchange.
-	spoiledBy string
-	faulted   []faultedMember
+	// missing is why a request was not sent, or why its answer proves nothing.
+	missing *obstacle
+	// basis holds the exchanges without which this one shows nothing.
+	basis []*Exchange
 
-	decoder *decoder
-	parsed  *parsedBody
+	// blockedBy is the first blocking check that found it wrong, and brokeMust the first must.
+	blockedBy, brokeMust string
+	// readable is set when the user skipped that check, and only a part of the answer was wrong.
+	readable     bool
+	wrongMembers []wrongMember
+	// wrongBody is set when a must found the body, or a member of it, wrong.
+	wrongBody bool
+
+	cache *cache
+	memo  *sync.Map
 }
 
-type faultedMember struct{ pointer, check string }
+type wrongMember struct{ pointer, check string }
+
+// Recorded implements Subject.
+func (x *Exchange) Recorded() *Exchange { return x }
+
+// Asked is the request as its probe made it.
+func (x *Exchange) Asked() *Request { return x.asked }
+
+// DependsOn says that the exchange shows nothing unless others can be judged. A refusal, for
+// one, proves a rule only beside the same request, made correctly, that succeeded.
+func (x *Exchange) DependsOn(others ...Subject) {
+	for _, other := range others {
+		x.basis = append(x.basis, other.Recorded())
+	}
+}
+
+// Invalidate keeps the exchange from the checks, which are not run for that reason.
+func (x *Exchange) Invalidate(reason string) *Exchange {
+	x.missing = &obstacle{reason: reason}
+	return x
+}
+
+// InvalidateBy is Invalidate where the reason is what went wrong with another exchange.
+func (x *Exchange) InvalidateBy(cause *Exchange) *Exchange {
+	x.missing = &obstacle{exchange: cause}
+	return x
+}
+
+// prefixCommand has the command that repeats the request set up its state first.
+func (x *Exchange) prefixCommand() {
+	if earlier := x.asked.Follows; earlier != nil && earlier.Sent() {
+		x.Curl = earlier.Curl + " && " + x.Curl
+	}
+}
+
+// TimedOut reports whether the answer did not come, or did not end, in time.
+func (x *Exchange) TimedOut() bool { return x.Trouble != nil && x.Trouble.Kind == reports.TimedOut }
+
+// Failure says why no whole answer came, or is empty.
+func (x *Exchange) Failure() string {
+	if x.Trouble == nil {
+		return ""
+	}
+	return x.Trouble.Message
+}
 
 // Sent reports whether the request went out.
 func (x *Exchange) Sent() bool { return x.ID != 0 }
@@ -55,9 +107,9 @@ func (x *Exchange) Refused() bool {
 	case http.StatusTooManyRequests:
 		return true
 	case http.StatusUnauthorized:
-		return x.credentials == UsersCredentials
+		return x.asked.Credentials == UsersCredentials
 	case http.StatusForbidden:
-		return x.credentials == UsersCredentials && !x.Invalid
+		return x.asked.Credentials == UsersCredentials && !x.Invalid
 	}
 	return false
 }
@@ -87,8 +139,11 @@ func (x *Exchange) Body() []byte {
 	return x.Response.Body
 }
 
-// Faulted reports whether a must check has found fault with the body, or a gate with any of it.
-func (x *Exchange) Faulted() bool { return x.spoiledBy != "" || len(x.faulted) > 0 }
+// FoundWrong reports whether a must has found the body wrong, or a blocking check any of the answer.
+func (x *Exchange) FoundWrong() bool { return x.blockedBy != "" || x.wrongBody }
+
+// Usable reports whether a check could judge the exchange now.
+func (x *Exchange) Usable() bool { return x.Sent() && x.obstacle() == nil }
 
 // Label names the exchange in a message.
 func (x *Exchange) Label() string {
@@ -98,19 +153,25 @@ func (x *Exchange) Label() string {
 	return strings.TrimSpace(x.Request.Method + " " + x.Request.URL)
 }
 
-// hindrance says why the exchange cannot be judged as its endpoint's answer, or is nil.
-func (x *Exchange) hindrance() *gap {
+// obstacle says why the exchange cannot be judged as its endpoint's answer, or is nil.
+func (x *Exchange) obstacle() *obstacle {
+	if x.blockedBy != "" && x.missing == nil {
+		return &obstacle{check: x.blockedBy}
+	}
+	return x.unanswered()
+}
+
+// unanswered is obstacle apart from what checks have found.
+func (x *Exchange) unanswered() *obstacle {
 	switch {
 	case x.missing != nil:
 		return x.missing
-	case x.spoiledBy != "":
-		return &gap{blockedBy: x.spoiledBy}
 	case x.Trouble != nil && x.Trouble.Kind == reports.Unjudgeable:
-		return &gap{reason: x.Trouble.Message}
+		return &obstacle{reason: x.Trouble.Message}
 	case x.Status() == http.StatusTooManyRequests:
-		return &gap{reason: "the server's rate limit was exhausted"}
+		return &obstacle{reason: "the server's rate limit was exhausted"}
 	case x.Refused():
-		return &gap{reason: fmt.Sprintf("the server refused the request with %d; give credentials that it accepts with --token or --header", x.Status())}
+		return &obstacle{reason: fmt.Sprintf("the server refused the request with %d; give credentials that it accepts with --token or --header", x.Status())}
 	}
 	return nil
 }

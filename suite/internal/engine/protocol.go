@@ -1,91 +1,68 @@
-// Package engine runs a protocol's probes and judges its checks.
+// Package engine runs a protocol's probes and judges its checks. It knows no protocol.
 //
-// Probes talk to the target through a Session, which records every exchange.
-// Checks then judge what was recorded and do no I/O, so a report can be judged
-// again offline by driving the same probes over its recorded exchanges.
+// Probes form a tree: each works on the results of its parent, and sends its own requests.
+// A check hangs on a probe and judges its results, with no I/O. So the checks that are selected
+// decide what is sent, and a report can be judged again offline, by running the same probes
+// over its recorded exchanges.
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mcpconform/mcpconform/reports"
 )
 
-// Protocol is everything the engine needs to check one protocol.
+// Protocol is the checks of one protocol. The probes are those that they hang on.
 type Protocol struct {
 	Name reports.Protocol
-	// Checks are judged in order, so a gate comes before the checks that it guards.
+	// Checks are in the order in which people read them: section by section, and in each layer by layer.
 	Checks []Check
-	// Sections is the order in which people read the checks. When empty, it is the order of judging.
-	Sections []string
-	// Essential probes run whichever checks were selected.
-	Essential []*Probe
-	// Drive sends the probes and returns what the checks read as Judge.Seen. It
-	// must decide from exchanges and Session.Plan alone, or replay goes astray.
-	// An error means that there is nothing to judge, such as no server there.
-	Drive func(*Session) (seen any, err error)
 
+	cite func(page, revision string) string
 	// digest is set when the checks are those of an earlier edition.
 	digest string
 }
 
-// ReadingOrder is the indexes of the checks, section by section.
-func (p *Protocol) ReadingOrder() []int {
-	order := make([]int, len(p.Checks))
-	for i := range order {
-		order[i] = i
+// NewProtocol makes a protocol of checks that all come from one root. cite gives the source of a page in a revision.
+func NewProtocol(name reports.Protocol, cite func(page, revision string) string, checks []Check) *Protocol {
+	return (&Protocol{Name: name, cite: cite}).With(checks...)
+}
+
+// With is the protocol with more checks, which may be made for one run and bring probes of their own.
+func (p *Protocol) With(checks ...Check) *Protocol {
+	more := *p
+	more.Checks = slices.Concat(p.Checks, checks)
+	sections := map[string]int{}
+	for _, c := range more.Checks {
+		sections[c.Section] = cmp.Or(sections[c.Section], len(sections)+1)
 	}
-	slices.SortStableFunc(order, func(a, b int) int {
-		return slices.Index(p.Sections, p.Checks[a].Section) - slices.Index(p.Sections, p.Checks[b].Section)
+	slices.SortStableFunc(more.Checks, func(a, b Check) int {
+		return cmp.Or(cmp.Compare(sections[a.Section], sections[b.Section]), cmp.Compare(a.Layer, b.Layer))
 	})
-	return order
+	return &more
 }
 
-// Probe is a named group of requests with one effect on the target.
-type Probe struct {
-	Name   string
-	Effect Effect
-	// Needs are the probes that must run for this one to make sense.
-	Needs []*Probe
+// Source cites a check's requirement in a revision, or for an empty one in the last that has it.
+func (p *Protocol) Source(c *Check, revision string) string {
+	return p.cite(c.Page, cmp.Or(revision, c.Until))
 }
 
-// Check is one requirement and the way to judge it.
-type Check struct {
-	ID          string
-	Level       reports.Level
-	Section     string
-	Profile     string
-	Requirement string
-	// Reason says why the requirement holds at this level.
-	Reason string
-	// Source cites the standard.
-	Source   string
-	Endpoint string
-	// Probes are those without which the check cannot run.
-	Probes []*Probe
-	// Also are probes that add evidence, and run when the user allows their effects.
-	Also []*Probe
-	// After names earlier checks; when one of them is broken, this one is not run.
-	After []string
-	// Gate keeps an exchange that this check faults away from every later check.
-	Gate bool
-	// Absent is the message when there was nothing to judge.
-	Absent string
-	Judge  func(*Judge)
-}
-
-// Effect is everything that the check's probes do beyond reading.
-func (c *Check) Effect() Effect { return effectOf(c.Probes...) }
-
-func effectOf(probes ...*Probe) Effect {
-	var all Effect
-	walk(probes, func(p *Probe) { all |= p.Effect })
-	return all
-}
-
-func walk(probes []*Probe, visit func(*Probe)) {
-	for _, p := range probes {
-		visit(p)
-		walk(p.Needs, visit)
+// probes lists every node that a check hangs on, each after those that it reads. The root is the first.
+func (p *Protocol) probes() (all []*node) {
+	seen := map[*node]bool{}
+	var visit func(*node)
+	visit = func(n *node) {
+		if !seen[n] {
+			seen[n] = true
+			for _, input := range n.inputs() {
+				visit(input)
+			}
+			all = append(all, n)
+		}
 	}
+	for i := range p.Checks {
+		visit(p.Checks[i].probe)
+	}
+	return all
 }

@@ -24,22 +24,6 @@ var released = map[release]string{
 	{1, reports.Context, "sha256:3650559a2ed7239c5934ef40819d5b428554a1edf7f5dbf0e10c158d4ae3bec0"}: "sha256:b9fbdcb192f3634e38282bfac65b69844743e32f3ecd1a3853a4f5cb265a69c9",
 }
 
-// demoted gives the edition in which a must became a should. Reports
-// state a level also for a check that was left out, and so was never judged.
-var demoted = map[string]int{"context.logging.set-level": 2, "context.resources.subscribe": 2}
-
-// levelledAs is the protocol with the levels of an edition.
-func (p *Protocol) levelledAs(edition int) *Protocol {
-	levelled := *p
-	levelled.Checks = slices.Clone(p.Checks)
-	for i := range levelled.Checks {
-		if c := &levelled.Checks[i]; edition < demoted[c.ID] {
-			c.Level = reports.Must
-		}
-	}
-	return &levelled
-}
-
 // digestOf leaves out the order, and the level, which may depend on the target.
 func digestOf(checks []reports.Check) string {
 	lines := make([]string, len(checks))
@@ -57,7 +41,7 @@ func (p *Protocol) Digest() string {
 	}
 	checks := make([]reports.Check, len(p.Checks))
 	for i := range p.Checks {
-		checks[i] = describe(&p.Checks[i], "", "")
+		checks[i] = reports.Check{ID: p.Checks[i].ID, Profile: p.Checks[i].Profile, Requirement: p.Checks[i].Requirement}
 	}
 	return digestOf(checks)
 }
@@ -87,7 +71,6 @@ func (p *Protocol) Earlier(report *reports.Report) (*Protocol, *reports.EarlierE
 			continue
 		}
 		c.Profile, c.Requirement = stated[c.ID].Profile, stated[c.ID].Requirement
-		c.After = slices.DeleteFunc(slices.Clone(c.After), isNew)
 		earlier.Checks = append(earlier.Checks, c)
 	}
 	return &earlier, &edition
@@ -95,11 +78,8 @@ func (p *Protocol) Earlier(report *reports.Report) (*Protocol, *reports.EarlierE
 
 // withEdition ties a stored plan to the edition that followed it. Two editions may word
 // every check alike, and a report must not pass for the other's once its suite is renamed.
-func withEdition(plan json.RawMessage, edition int) json.RawMessage {
-	if edition == 1 {
-		return plan
-	}
-	return fmt.Appendf(nil, `{"edition":%d,%s`, edition, plan[1:])
+func withEdition(plan json.RawMessage) json.RawMessage {
+	return fmt.Appendf(nil, `{"edition":%d,%s`, reports.Edition, plan[1:])
 }
 
 func editionOf(plan json.RawMessage) int {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/mcpconform/mcpconform/reports"
@@ -21,16 +22,53 @@ func (r *Run) Report(version string) *reports.Report {
 		Notes:         s.notes,
 		Advice:        r.advice(),
 		Leftovers:     s.leftovers,
-		Exchanges:     r.Exchanges(),
+		Exchanges:     r.Sent(),
 	}
 	if s.editions.judged != s.editions.sent {
 		report.Suite.CorrectedTo = s.editions.judged
 	}
-	report.Settings.Plan = withEdition(s.Plan.stored(s.options.Secrets), s.editions.sent)
-	for _, i := range r.Protocol.ReadingOrder() {
+	if s.recorded == nil {
+		report.Settings.Plan = withEdition(report.Settings.Plan)
+	}
+	for i := range r.Protocol.Checks {
 		report.Checks = append(report.Checks, r.Result(i))
 	}
 	s.options.Secrets.Summary(report)
 	report.Conclude()
 	return report
+}
+
+// Planned is what a dry run would have sent beyond its reads.
+func (r *Run) Planned() []reports.Exchange {
+	for i := range r.session.planned {
+		r.session.options.Secrets.Exchange(&r.session.planned[i])
+	}
+	return r.session.planned
+}
+
+// Sent is everything that was sent, without secrets.
+func (r *Run) Sent() []reports.Exchange {
+	exchanges := make([]reports.Exchange, len(r.session.exchanges))
+	for i, x := range r.session.exchanges {
+		exchanges[i] = x.Exchange
+		r.session.options.Secrets.Exchange(&exchanges[i])
+	}
+	return exchanges
+}
+
+// Note adds to what the report says about the run.
+func (r *Run) Note(note string) { r.session.Note(note) }
+
+func (r *Run) advice() string {
+	chosen := r.session.selection
+	var missing Effect
+	for i := range r.Protocol.Checks {
+		if c := &r.Protocol.Checks[i]; chosen.exclusion(c) == "" {
+			missing |= chosen.forbidden(c)
+		}
+	}
+	if missing == 0 {
+		return ""
+	}
+	return fmt.Sprintf("This run only read. To run the rest, add --allow all (or --allow %s); to gate on reads alone, add --allow none.", missing)
 }

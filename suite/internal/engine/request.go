@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"net/http"
 	"time"
 
@@ -20,11 +19,13 @@ const (
 
 // Request is one thing for a Session to send.
 type Request struct {
-	// Probe, Step and Subject identify the request within a run.
-	Probe         *Probe
+	// Probe and Effect are filled in by the step that sends it.
+	Probe  string
+	Effect Effect
+	// Step and Subject tell it from the probe's other requests, and find its answer in a stored report.
 	Step, Subject string
 	Endpoint      string
-	// Group names what does the work, such as a model. Once it has timed out, never having answered, it is not asked again.
+	// Group names what does the work, where that is not the whole server. Once it has timed out, never having answered, it is not asked again.
 	Group string
 
 	Method string
@@ -38,7 +39,7 @@ type Request struct {
 	Form        []FormField
 	Credentials Credentials
 
-	// Inference marks a call that a model may work on. It gets the longer time limit.
+	// Inference marks a call that may cost the server's owner money.
 	Inference bool
 	// Invalid marks a request that is wrong on purpose, so a 403 is an answer and not a refusal.
 	Invalid bool
@@ -55,16 +56,21 @@ type Request struct {
 	Repeatable bool
 	// Follows is the request that set up the state which this one depends on. The command that reproduces it runs both.
 	Follows *Exchange
+	// Lost is the exchange in which the connection that this request needs was lost. It is then not sent.
+	Lost *Exchange
 	// Unhealthy marks a request to which 503 is a legal answer, not a reason to wait.
 	Unhealthy bool
 	// Enough ends the reading of an event stream once it returns true for the body so far.
 	// It is first asked when the headers arrive.
 	Enough func(body []byte) bool
+	// Watch is Enough for an answer in which the server may make requests of its own. reply sends the answer to one, beside
+	// the request in flight. In a replay, Watch sees the whole recorded answer once.
+	Watch func(body []byte, reply func(Request)) (enough bool)
 	// Listen ends the reading of an event stream after this long, without that being trouble.
 	Listen time.Duration
 	// Settled, when set, has the request repeated for a short while until it returns true.
 	Settled func(*Exchange) bool
-	// Extra is for a transport's own use.
+	// Extra is for a protocol's own use.
 	Extra any
 }
 
@@ -80,9 +86,8 @@ type FormField struct {
 type Transport interface {
 	// Describe fills in x.Request and x.Curl, without secrets, and sends nothing.
 	Describe(req *Request, x *reports.Exchange)
-	// Exchange sends the request and fills in x.Response, x.Trouble or both.
-	Exchange(ctx context.Context, req *Request, timeout time.Duration, x *reports.Exchange)
-	// Down says why the target as a whole no longer answers, or is nil when it does.
-	// It is asked after an exchange has timed out, broken, or met a gateway error or a 401.
-	Down(ctx context.Context, timeout time.Duration) error
+	// Send records each attempt at a request in the session, and returns the last, or an exchange that says why there was none.
+	Send(s *Session, req *Request) *Exchange
+	// Pause waits, unless the run is interrupted.
+	Pause(time.Duration)
 }

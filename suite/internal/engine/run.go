@@ -2,216 +2,242 @@ package engine
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/mcpconform/mcpconform/internal/words"
 	"github.com/mcpconform/mcpconform/reports"
-	"github.com/mcpconform/mcpconform/suite/internal/redact"
 )
-
-// Options configure a live run.
-type Options struct {
-	Transport Transport
-	// Target names the server in the report.
-	Target   string
-	Settings reports.Settings
-	Plan     Plan
-	Secrets  *redact.Secrets
-	// Timeout limits a read; SlowTimeout limits inference and every other effect.
-	Timeout, SlowTimeout time.Duration
-	Concurrency          int
-	// Rate is requests per second, or 0 for no limit.
-	Rate        float64
-	RetryBudget time.Duration
-	// Wait is how long the first request is repeated for a server that is starting.
-	Wait     time.Duration
-	DryRun   bool
-	Progress func(sent int, doing string)
-}
 
 // Run is a finished set of probes, ready to be judged.
 type Run struct {
 	Protocol *Protocol
+
 	session  *Session
-	seen     any
 	duration float64
-	// judged holds the outcomes so far, whether or not the user selected them.
-	judged []reports.Check
-	// gaps holds, by id, why each check that did not run could not.
-	gaps map[string]*gap
+	evidence map[*node]*evidence
+	// waiting holds the checks that are yet to be judged, in order, and outcomes the others, by id.
+	waiting  []*Check
+	outcomes map[string]*outcome
 }
 
-// Start drives a protocol's probes against a live target.
-func Start(ctx context.Context, p *Protocol, options Options) (*Run, error) {
+// evidence is a probe's results from the whole run, and why there are not more.
+type evidence struct {
+	results []*result
+	unjudged
+}
+
+// outcome is how a check fared, whether or not the user selected it.
+type outcome struct {
+	reports.Check
+	*unjudged
+}
+
+// Start sends a protocol's probes to a live target.
+func Start(p *Protocol, options Options) (*Run, error) {
 	s, err := newSession(p, options)
 	if err != nil {
 		return nil, err
 	}
-	s.live = newSender(ctx, s)
-	return drive(p, s)
+	return s.run(p)
 }
 
-func drive(p *Protocol, s *Session) (*Run, error) {
-	seen, err := p.Drive(s)
-	if err != nil {
-		return nil, err
+func (s *Session) run(p *Protocol) (*Run, error) {
+	all := p.probes()
+	s.wanted = s.wantedProbes(p, all)
+	s.schedule = newSchedule(s.wanted)
+	plan := &result{value: s.options.Plan}
+	if s.perform(all[0], plan); s.rootErr != nil {
+		return nil, s.rootErr
 	}
-	return &Run{Protocol: p, session: s, seen: seen, duration: s.sinceStart(), gaps: map[string]*gap{}}, nil
+	r := &Run{
+		Protocol: p, session: s, duration: Milliseconds(s.Elapsed()),
+		evidence: map[*node]*evidence{nil: {results: []*result{plan}}}, outcomes: map[string]*outcome{},
+	}
+	plan.ended = true
+	for i := range p.Checks {
+		r.waiting = append(r.waiting, &p.Checks[i])
+	}
+	slices.SortStableFunc(r.waiting, func(a, b *Check) int { return cmp.Compare(a.Layer, b.Layer) })
+	return r, nil
 }
 
-// Result judges the check at an index, after every check before it.
+// gather collects a probe's results. It works out those of probes that send nothing.
+func (r *Run) gather(n *node) *evidence {
+	if e := r.evidence[n]; e != nil {
+		return e
+	}
+	e := &evidence{}
+	r.evidence[n] = e
+	if n.sources != nil {
+		r.gatherView(n, e)
+		return e
+	}
+	inputs := r.gather(n.parent)
+	if !n.everything {
+		e.add(&inputs.unjudged)
+	}
+	for _, in := range inputs.results {
+		t := r.session.perform(n, in)
+		e.results = append(e.results, t.results...)
+		e.add(&t.unjudged)
+	}
+	if len(e.results) > 0 {
+		e.notApplicable = ""
+	}
+	return e
+}
+
+func (r *Run) gatherView(n *node, e *evidence) {
+	for _, source := range n.sources {
+		from := r.gather(source)
+		if e.results = append(e.results, from.results...); !n.optional {
+			reason := e.notApplicable
+			e.add(&from.unjudged)
+			e.notApplicable = cmp.Or(reason, e.notApplicable)
+		}
+	}
+	if n.combine != nil && len(e.results) > 0 {
+		first := e.results[0]
+		e.results = []*result{{node: n, value: n.combine(valuesOf(e.results)), parent: first, refusals: first.refusals}}
+	}
+}
+
+// Result judges the check at an index of Protocol.Checks, after every check that may block it.
 func (r *Run) Result(index int) reports.Check {
-	r.judgeThrough(index)
-	result := r.judged[index]
-	if why := r.gaps[result.ID]; why != nil {
-		result.BlockedBy, result.Message = r.explain(why)
+	c := &r.Protocol.Checks[index]
+	if exclusion := r.session.selection.exclusion(c); exclusion != "" {
+		return r.describe(c, reports.Excluded, exclusion)
 	}
-	if exclusion := r.session.selection.exclusion(&r.Protocol.Checks[index]); exclusion != "" {
-		result = describe(&r.Protocol.Checks[index], reports.Excluded, exclusion)
+	o := r.outcomeOf(c.ID)
+	result, obstacles := o.Check, o.obstacles
+	if result.Status == reports.NotApplicable && len(o.occasions) > 0 && r.session.Corrected(2) {
+		// The check that finds the answer wrong may come later.
+		r.judgeAll()
+		if i := slices.IndexFunc(o.occasions, (*Exchange).FoundWrong); i >= 0 {
+			result.Status, obstacles = reports.NotRun, []*obstacle{{exchange: o.occasions[i]}}
+		}
+	}
+	if result.Status == reports.NotRun && len(result.Evidence) > 0 && r.session.Corrected(2) {
+		// The user has accepted what a skipped check finds, so the rest of the evidence decides.
+		obstacles = slices.DeleteFunc(slices.Clone(obstacles), func(o *obstacle) bool { return !o.mismatch && r.isExcluded(r.trace(o).check) })
+		if len(obstacles) == 0 {
+			pass(&result)
+		}
+	}
+	if result.Status == reports.NotRun {
+		why := r.trace(obstacles[0])
+		if result.BlockedBy, result.Message = why.check, why.reason; why.check != "" {
+			result.Message = "blocked by " + why.check + ": " + r.outcomeOf(why.check).Message
+		}
 	}
 	r.session.options.Secrets.Check(&result)
 	return result
 }
 
-func (r *Run) judgeThrough(index int) {
-	for len(r.judged) <= index {
-		r.judged = append(r.judged, r.judge(&r.Protocol.Checks[len(r.judged)]))
+func pass(result *reports.Check) {
+	result.Status, result.Message = reports.Passed, "held in "+words.Count(len(result.Evidence), "exchange")
+}
+
+func (r *Run) isExcluded(id string) bool {
+	return slices.ContainsFunc(r.Protocol.Checks, func(c Check) bool { return c.ID == id && r.session.selection.exclusion(&c) != "" })
+}
+
+// outcomeOf judges a check that the user excluded too, because it may block one that is wanted.
+func (r *Run) outcomeOf(id string) *outcome {
+	for r.outcomes[id] == nil {
+		r.outcomes[r.waiting[0].ID], r.waiting = r.judge(*r.waiting[0]), r.waiting[1:]
+	}
+	return r.outcomes[id]
+}
+
+func (r *Run) judgeAll() {
+	if len(r.waiting) > 0 {
+		r.outcomeOf(r.waiting[len(r.waiting)-1].ID)
 	}
 }
 
-func describe(c *Check, status reports.Status, message string) reports.Check {
+func (r *Run) describe(c *Check, status reports.Status, message string) reports.Check {
 	return reports.Check{
-		ID: c.ID, Level: c.Level, Status: status, Message: message, Section: c.Section,
-		Profile: c.Profile, Requirement: c.Requirement, Source: c.Source, Endpoint: c.Endpoint,
+		ID: c.ID, Level: c.levelIn(r.session), Status: status, Message: message, Section: c.Section,
+		Profile: c.Profile, Requirement: c.Requirement, Source: r.Protocol.Source(c, ""), Endpoint: c.Endpoint,
 	}
 }
 
-// judge runs a check even when it is excluded, because it may be a gate for one that is not.
-func (r *Run) judge(declared *Check) reports.Check {
-	s, c := r.session, new(*declared)
-	if s.selection.forbidden(c) != 0 {
-		return describe(c, reports.NotRun, "needs --allow "+c.Effect().String())
+func (r *Run) judge(c Check) *outcome {
+	s := r.session
+	g := &G{check: &c, session: s}
+	if c.Level = c.levelIn(s); s.selection.forbidden(&c) != 0 {
+		g.NotRun("needs --allow " + c.Effect().String())
+		return &outcome{r.describe(&c, reports.NotRun, ""), &g.unjudged}
 	}
-	for _, id := range c.After {
-		if r.outcome(id).Broken() {
-			return r.notRun(c, &gap{blockedBy: id})
+	if cause := r.outcomes[c.after]; cause != nil && cause.Broken() {
+		g.cause = c.after
+		g.note(&obstacle{check: c.after})
+	}
+	from := r.gather(c.probe)
+	g.add(&unjudged{notApplicable: from.notApplicable, excluded: from.excluded, occasions: from.occasions})
+	if len(from.results) > 0 && !slices.ContainsFunc(from.results, func(in *result) bool { return c.holdsIn(in.revision) }) {
+		g.NotApplicable("it holds in revision " + c.Revisions() + ", where the server gave no occasion for it")
+	}
+	for _, in := range from.results {
+		if c.holdsIn(in.revision) {
+			g.judge(in)
 		}
 	}
-	j := &Judge{Seen: r.seen, check: c, session: s, absent: c.Absent}
-	c.Judge(j)
-	walk(c.Probes, func(p *Probe) {
-		if why := s.gaps[p]; why != nil {
-			j.addGap(why)
-		}
-		j.excluded = cmp.Or(j.excluded, s.excluded[p])
-	})
+	// What the check itself ran into is nearer to it than what its probes did.
+	if g.add(&unjudged{obstacles: from.obstacles}); len(g.evidence) == 0 {
+		g.note(g.passedOver)
+	}
 
-	var result reports.Check
-	switch {
-	case len(j.findings) > 0:
-		result = r.broken(c, j)
-	case j.gap != nil:
-		result = r.notRun(c, j.gap)
-	case len(j.judged) > 0:
-		result = describe(c, reports.Passed, "")
-		result.Message = "held in " + words.Count(len(j.evidence()), "exchange")
-	case j.excluded != "":
-		result = describe(c, reports.Excluded, j.excluded)
+	result := r.describe(&c, reports.NotRun, "")
+	if len(g.findings) > 0 && g.cited < c.mustFrom && s.Corrected(2) {
+		result.Level = reports.Should
+	}
+	switch result.Evidence = g.judged(); {
+	case len(g.findings) > 0:
+		r.recordFindings(g, &result)
+	case len(g.obstacles) > 0:
+	case len(result.Evidence) > 0:
+		pass(&result)
+	case g.excluded != "":
+		result.Status, result.Message = reports.Excluded, g.excluded
 	case s.stopped != "":
-		result = r.notRun(c, &gap{reason: s.stopped})
+		g.NotRun(s.stopped)
 	default:
-		result = describe(c, reports.NotApplicable, cmp.Or(j.absent, "the server gave no occasion for it"))
+		result.Status, result.Message = reports.NotApplicable, cmp.Or(g.notApplicable, "the server gave no occasion for it")
 	}
-	result.Evidence = j.evidence()
-	return result
+	return &outcome{result, &g.unjudged}
 }
 
-func (r *Run) outcome(id string) *reports.Check {
-	return &r.judged[slices.IndexFunc(r.judged, func(c reports.Check) bool { return c.ID == id })]
-}
-
-func (r *Run) broken(c *Check, j *Judge) reports.Check {
-	first := j.findings[0]
-	message := r.session.exchanges[first.Exchange-1].Label() + ": " + first.String()
-	if others := len(j.findings) + j.more - 1; others > 0 {
-		message += fmt.Sprintf(" (and %d more)", others)
+func (r *Run) recordFindings(g *G, result *reports.Check) {
+	first := g.findings[0]
+	result.Status, result.Message = reports.Failed, r.session.exchanges[first.Exchange-1].Label()+": "+first.String()
+	if others := len(g.findings) + g.more - 1; others > 0 {
+		result.Message += fmt.Sprintf(" (and %d more)", others)
 	}
-	result := describe(c, reports.Failed, message)
-	if c.Level == reports.Should && !r.session.selection.Strict {
+	if result.Level == reports.Should && !r.session.selection.Strict {
 		result.Status = reports.Warned
 	}
-	result.Findings, result.MoreFindings = j.findings, j.more
-	return result
+	result.Findings, result.MoreFindings, result.Source = g.findings, g.more, r.Protocol.Source(g.check, max(g.cited, g.check.mustFrom))
 }
 
-func (r *Run) notRun(c *Check, why *gap) reports.Check {
-	r.gaps[c.ID] = why
-	return describe(c, reports.NotRun, "")
+// trace follows an obstacle to the check or the reason that is behind it.
+func (r *Run) trace(why *obstacle) *obstacle {
+	for why.exchange != nil {
+		r.judgeAll()
+		why = cmp.Or(why.exchange.obstacle(), whatIsWrongWith(why.exchange))
+	}
+	return why
 }
 
-// explain follows a gap to the check that is behind it, if any, and puts it in words.
-func (r *Run) explain(why *gap) (blockedBy, message string) {
-	for why.cause != nil {
-		// The check that faults the exchange may come later.
-		r.judgeThrough(len(r.Protocol.Checks) - 1)
-		cause := why.cause
-		if why = cause.hindrance(); why == nil {
-			why = r.faulter(cause)
-		}
+// whatIsWrongWith finds the must that has a finding on an exchange which nothing blocked.
+func whatIsWrongWith(x *Exchange) *obstacle {
+	switch err := x.JSONError(); {
+	case x.brokeMust != "":
+		return &obstacle{check: x.brokeMust}
+	case err != nil && x.Whole():
+		return &obstacle{reason: "the answer to " + x.Label() + " could not be read: " + err.Error()}
 	}
-	if why.blockedBy == "" {
-		return "", why.reason
-	}
-	return why.blockedBy, "blocked by " + why.blockedBy + ": " + r.outcome(why.blockedBy).Message
-}
-
-// faulter finds the must check that found fault with an exchange that no gate stopped.
-func (r *Run) faulter(x *Exchange) *gap {
-	for i := range r.judged {
-		if c := &r.judged[i]; c.Level == reports.Must && slices.ContainsFunc(c.Findings, func(f reports.Finding) bool { return f.Exchange == x.ID }) {
-			return &gap{blockedBy: c.ID}
-		}
-	}
-	if err := x.JSONError(); err != nil && x.Whole() {
-		return &gap{reason: "the answer to " + x.Label() + " could not be read: " + err.Error()}
-	}
-	return &gap{reason: "the answer to " + x.Label() + " could not be used"}
-}
-
-// Planned is what a dry run would have sent beyond its reads.
-func (r *Run) Planned() []reports.Exchange {
-	for i := range r.session.planned {
-		r.session.options.Secrets.Exchange(&r.session.planned[i])
-	}
-	return r.session.planned
-}
-
-// Exchanges is everything that was sent, without secrets.
-func (r *Run) Exchanges() []reports.Exchange {
-	exchanges := make([]reports.Exchange, len(r.session.exchanges))
-	for i, x := range r.session.exchanges {
-		exchanges[i] = x.Exchange
-		r.session.options.Secrets.Exchange(&exchanges[i])
-	}
-	return exchanges
-}
-
-// Note adds to what the report says about the run.
-func (r *Run) Note(note string) { r.session.Note(note) }
-
-func (r *Run) advice() string {
-	chosen := r.session.selection
-	var missing Effect
-	for i := range r.Protocol.Checks {
-		if c := &r.Protocol.Checks[i]; chosen.exclusion(c) == "" {
-			missing |= chosen.forbidden(c)
-		}
-	}
-	if missing == 0 {
-		return ""
-	}
-	return fmt.Sprintf("This run only read. To run the rest, add --allow all (or --allow %s); to gate on reads alone, add --allow none.", missing)
+	return &obstacle{reason: "the answer to " + x.Label() + " could not be used"}
 }

@@ -39,6 +39,8 @@ func (e Effect) String() string {
 type selection struct {
 	reports.Settings
 	allowed Effect
+	// inUse leaves out an effect when the user skipped every check that needs it.
+	inUse Effect
 }
 
 func newSelection(p *Protocol, settings reports.Settings) (selection, error) {
@@ -63,6 +65,15 @@ func newSelection(p *Protocol, settings reports.Settings) (selection, error) {
 	if !slices.ContainsFunc(p.Checks, func(c Check) bool { return s.exclusion(&c) == "" }) {
 		return s, errors.New("--only, --skip and --allow leave no check to run")
 	}
+	var needed, skipped Effect
+	for i := range p.Checks {
+		if c := &p.Checks[i]; matchesAny(s.Skip, c.ID) {
+			skipped |= c.Effect()
+		} else {
+			needed |= c.Effect()
+		}
+	}
+	s.inUse = s.allowed &^ (skipped &^ needed)
 	return s, nil
 }
 
@@ -98,21 +109,4 @@ func (s selection) exclusion(c *Check) string {
 
 func (s selection) forbidden(c *Check) Effect { return c.Effect() &^ s.allowed }
 
-func (s selection) wantedProbes(p *Protocol) map[*Probe]bool {
-	wanted := map[*Probe]bool{}
-	want := func(probe *Probe) { wanted[probe] = true }
-	walk(p.Essential, want)
-	for i := range p.Checks {
-		c := &p.Checks[i]
-		if s.exclusion(c) != "" || s.forbidden(c) != 0 {
-			continue
-		}
-		walk(c.Probes, want)
-		for _, probe := range c.Also {
-			if effectOf(probe)&^s.allowed == 0 {
-				walk([]*Probe{probe}, want)
-			}
-		}
-	}
-	return wanted
-}
+func (s selection) allows(e Effect) bool { return e&^s.inUse == 0 }

@@ -3,7 +3,6 @@ package rest
 import (
 	"encoding/json"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,16 @@ import (
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/schemas"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	. "github.com/mcpconform/mcpconform/suite/internal/match"
+)
+
+// Names that no server has.
+const (
+	noModel    = "mcpconform-no-such-model"
+	noTool     = "mcpconform-no-such-tool"
+	noModule   = "mcpconform-no-such-module"
+	noResource = "mcpconform-no-such-resource"
+	noRoute    = "/mcpconform-no-such-route"
 )
 
 // call is a request to an endpoint and, once sent, the answer that counts.
@@ -24,33 +33,37 @@ type call struct {
 	encoded *engine.Exchange
 	// spelling is how the id was written in the attempt that counts.
 	spelling string
-	// basis holds plainer calls; when one of those is at fault, this one shows nothing new.
+	// basis holds plainer calls. When one of those is wrong, this one shows nothing new.
 	basis []*call
 	// clipped marks a call of edition 1, which went by the start of an id or a refusal.
 	clipped bool
+
+	// visit and kind are set for inference with a model that the run chose.
+	visit *visit
+	kind  schemas.Kind
 }
 
-// to prepares a call to one of the standard's endpoints.
-func to(endpointID, id string, p *engine.Probe, step string) *call {
+// to prepares a call to one of the standard's endpoints. step tells it from the probe's other calls.
+func to(endpointID, id, step string) *call {
 	endpoint := schemas.EndpointByID(endpointID)
+	inference := endpoint.Requests != nil
 	c := &call{endpoint: endpoint, id: id, request: engine.Request{
-		Probe: p, Step: step, Subject: strings.TrimSpace(endpointID + " " + engine.Clip(id)),
+		Step: step, Subject: strings.TrimSpace(endpointID + " " + Clip(id)),
 		Endpoint: endpoint.String(), Method: endpoint.Method, Header: http.Header{},
-		Inference: endpoint.Requests != nil, Unhealthy: endpointID == "health.check", Cleanup: p == probeRestore,
-		Lasting: p.Effect == engine.State && endpoint.Method == http.MethodPost && id != noModel && id != noModule,
-		Vital:   endpointID == "models.list",
+		Inference: inference, Unhealthy: endpointID == "health.check", Vital: endpointID == "models.list",
+		Lasting: endpoint.Method == http.MethodPost && !inference && endpointID != "tools.call" && id != noModel && id != noModule,
 	}}
-	if endpointID == named {
+	if endpointID == namedRoute {
 		c.request.Group = id
 	}
 	return c
 }
 
-// astray prepares a call that no endpoint should serve.
-func astray(method, path string, p *engine.Probe, step string) *call {
+// toPath prepares a call that no endpoint should serve.
+func toPath(method, path, step string) *call {
 	return &call{
 		endpoint: schemas.Endpoint{Path: path},
-		request:  engine.Request{Probe: p, Step: step, Subject: method + " " + path, Method: method, Invalid: true},
+		request:  engine.Request{Step: step, Subject: method + " " + path, Method: method, Invalid: true},
 	}
 }
 
@@ -64,6 +77,11 @@ func (c *call) withJSON(body object) *call {
 func (c *call) withBody(contentType, body string) *call {
 	c.request.Header.Set("Content-Type", contentType)
 	c.request.Body = []byte(body)
+	return c
+}
+
+func (c *call) withForm(form []engine.FormField) *call {
+	c.request.Form = form
 	return c
 }
 
@@ -90,10 +108,14 @@ func (c *call) after(basis ...*call) *call {
 	return c
 }
 
+func (c *call) item() itemKey {
+	collection, _, _ := strings.Cut(c.endpoint.Path, "{")
+	return itemKey{collection, c.id}
+}
+
 // rejected reports whether the endpoint itself answered with a 4xx.
 func (c *call) rejected() bool { return c.Status()/100 == 4 && !c.Refused() }
 
-// hasStatus reports whether the answer has one of the statuses.
 func (c *call) hasStatus(statuses ...int) bool { return slices.Contains(statuses, c.Status()) }
 
 // missing reports whether the answer shows that the route cannot be relied on at all.
@@ -106,124 +128,19 @@ func (c *call) outstanding() bool {
 	return c.hasStatus(http.StatusGatewayTimeout) || c.Response == nil && c.Trouble != nil && c.Trouble.Kind != reports.Broken
 }
 
-// done reports whether a change back succeeded. Headers alone do not show it.
-func (d *driver) done(c *call) bool { return c.OK() && (c.Trouble == nil || !d.Corrected(2)) }
-
 // saysAlready reports whether a failure only means that there was nothing to change.
 func (c *call) saysAlready() bool {
 	said := string(c.Body())
 	if c.clipped {
-		said = engine.Show(c.Body())
+		said = Show(c.Body())
 	}
 	return !c.OK() && (c.hasStatus(http.StatusConflict) || strings.Contains(strings.ToLower(said), "already"))
 }
 
-// send makes the calls at once and returns the first.
-func (d *driver) send(calls ...*call) *call {
-	for _, c := range calls {
-		if c.endpoint.ID == active {
-			c.request.Follows = d.model.change
-		}
-	}
-	engine.Map(d.Session, calls, d.reach)
-	for _, c := range calls {
-		if c.OK() && c.id != "" {
-			d.spellings[c.id] = c.spelling
-		}
-		if c.request.Probe != probeRestore {
-			d.model.note(c)
-			d.module.note(c)
-			d.calls = append(d.calls, c)
-		}
-	}
-	if len(calls) == 0 {
-		return nil
-	}
-	return calls[0]
-}
-
-func (d *driver) sendAlone(c *call) { d.send(c) }
-
-// reach sends a call with its id in each legal spelling until one is recognised.
-// When none is, the first attempt is the one that counts.
-func (d *driver) reach(c *call) *call {
-	forms := spellings(c.id)
-	encoded := forms[0]
-	c.clipped = !d.Sends(2)
-	if known := slices.Index(forms, d.spellings[c.id]); known > 0 {
-		forms[0], forms[known] = forms[known], forms[0]
-	}
-	for i, spelling := range forms {
-		request := c.request
-		request.Path = fill(c.endpoint.Path, spelling)
-		if engine.Clip(c.id) != c.id && !c.clipped {
-			// Ids that begin alike must not share a key in the replay.
-			request.Subject += " " + c.id
-		}
-		if i > 0 {
-			request.Step += " (spelling " + strconv.Itoa(i+1) + ")"
-		}
-		x := d.Send(request)
-		if spelling == encoded && len(forms) > 1 {
-			c.encoded = x
-		}
-		if i == 0 || x.OK() || x.Refused() {
-			c.Exchange, c.spelling = x, spelling
-		}
-		if c.request.Invalid || !unrecognised(x, request.Method) {
-			break
-		}
-	}
-	return c
-}
-
-// unrecognised reports whether another spelling may fare better and is safe to try.
-func unrecognised(x *engine.Exchange, method string) bool {
-	switch x.Status() {
-	case http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed:
-		return true
-	}
-	return method == http.MethodGet && x.Whole() && !x.OK() && !x.Refused()
-}
-
-// spellings are the ways to write an id in a path: encoded as one segment, then raw.
-func spellings(id string) []string {
-	// As in a browser, * needs no encoding. A masked id then has the same spellings in a replay.
-	forms := []string{strings.NewReplacer("+", "%20", "%2A", "*").Replace(url.QueryEscape(id))}
-	segments := strings.Split(strings.ReplaceAll(strings.ToLower(id), "%2e", "."), "/")
-	if slices.Contains(segments, "..") || slices.Contains(segments, ".") {
-		// Raw, such an id would lead to some other route.
-		return forms
-	}
-	raw := []string{strings.ReplaceAll((&url.URL{Path: id}).EscapedPath(), "%2A", "*")}
-	if unescaped, err := url.PathUnescape(id); err == nil && !strings.ContainsAny(id, "?#") {
-		// An id that is already a valid path, escapes and all, can also go as it is.
-		raw = append(raw, (&url.URL{Path: unescaped, RawPath: id}).EscapedPath())
-	}
-	for _, form := range raw {
-		if !slices.Contains(forms, form) {
-			forms = append(forms, form)
-		}
-	}
-	return forms
-}
-
-func fill(template, value string) string {
-	before, parameter, found := strings.Cut(template, "{")
-	if !found {
-		return template
-	}
-	_, after, _ := strings.Cut(parameter, "}")
-	return before + value + after
-}
-
-// undo is the request that a user would send by hand to do what the call does.
-func (d *driver) undo(c *call) engine.Request {
-	request := c.request
-	spelling, known := d.spellings[c.id]
-	if !known {
-		spelling = spellings(c.id)[0]
-	}
-	request.Path = fill(c.endpoint.Path, spelling)
-	return request
+// number reads a member as a float. An absurd one becomes infinite, which still compares.
+func (c *call) number(member string) (float64, bool) {
+	value, _ := c.Field(member)
+	literal, isNumber := value.(json.Number)
+	parsed, _ := literal.Float64()
+	return parsed, isNumber
 }

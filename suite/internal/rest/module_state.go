@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	. "github.com/mcpconform/mcpconform/suite/internal/match"
 )
 
 // moduleState is what an answer shows of a module being on or off.
@@ -47,14 +48,14 @@ func (s moduleState) same(other moduleState) bool {
 func (s moduleState) String() string {
 	switch {
 	case !s.understood:
-		return engine.Show(s.word)
+		return Show(s.word)
 	case s.on:
 		return "enabled"
 	}
 	return "disabled"
 }
 
-// moduleStates is what the driver must put back.
+// moduleStates is what the run must put back.
 type moduleStates struct {
 	touched bool
 	// original holds the state of each module that was switched. The rest are as listed.
@@ -79,8 +80,8 @@ func (m *moduleStates) note(c *call) {
 
 // originalState finds out whether a module is on: from the list, its details or the user. Its being
 // served proves nothing, since the standard never says that a disabled module goes away.
-func (d *driver) originalState(it *item) moduleState {
-	if on, told := d.Plan.Modules[it.id]; told && !it.state.understood {
+func (c client) originalState(it *item) moduleState {
+	if on, told := c.plan.Modules[it.id]; told && !it.state.understood {
 		return moduleState{on: on, understood: true}
 	}
 	if it.state.shown() {
@@ -92,48 +93,48 @@ func (d *driver) originalState(it *item) moduleState {
 	return moduleState{}
 }
 
-func toSwitch(id string, on bool, p *engine.Probe, step string) *call {
+func toSwitch(id string, on bool, step string) *call {
 	if on {
-		return to("modules.enable", id, p, step)
+		return to("modules.enable", id, step)
 	}
-	return to("modules.disable", id, p, step)
+	return to("modules.disable", id, step)
 }
 
 // restoreModules puts every module back, or reports what is left and returns false.
-func (d *driver) restoreModules() bool {
-	if !d.module.touched {
+func (c client) restoreModules() bool {
+	if !c.module.touched {
 		return true
 	}
 	const attempts = 3
-	changed, now := d.changedModules(1)
+	changed, now := c.changedModules(1)
 	for attempt := 1; attempt <= attempts && len(changed) > 0; attempt++ {
 		for _, it := range changed {
 			// For a status that we do not understand, both switches are tried.
-			was := d.wasState(it)
-			c := toSwitch(it.id, was.on || !was.understood && attempt != 2, probeRestore, fmt.Sprint("attempt ", attempt))
+			was := c.wasState(it)
+			back := toSwitch(it.id, was.on || !was.understood && attempt != 2, fmt.Sprint("attempt ", attempt))
 			if attempt == attempts {
-				c.withJSON(object{})
+				back.withJSON(object{})
 			}
-			d.module.dirty[it.id] = !d.done(d.send(c)) && !c.saysAlready()
+			c.module.dirty[it.id] = !c.done(c.send(back)) && !back.saysAlready()
 		}
-		changed, now = d.changedModules(attempt + 1)
+		changed, now = c.changedModules(attempt + 1)
 	}
 	restored := true
-	for _, it := range d.modules.items {
+	for _, it := range c.modules.items {
 		var is string
 		switch stillChanged := slices.Contains(changed, it); {
 		case stillChanged && now[it.id].shown():
 			is = "is " + now[it.id].String()
 		case stillChanged:
 			is = "was switched and could not be read since"
-		case d.module.outstanding[it.id]:
+		case c.module.outstanding[it.id]:
 			is = "may yet be switched by a request that got no answer"
 		default:
 			continue
 		}
-		was := d.wasState(it)
-		d.LeftChanged(fmt.Sprintf("The module %s %s; it was %s.", engine.Show(it.id), is, was),
-			d.undo(toSwitch(it.id, was.on || !was.understood, probeRestore, "")))
+		was := c.wasState(it)
+		c.leftChanged(fmt.Sprintf("The module %s %s; it was %s.", Show(it.id), is, was),
+			toSwitch(it.id, was.on || !was.understood, ""))
 		restored = false
 	}
 	return restored
@@ -141,27 +142,27 @@ func (d *driver) restoreModules() bool {
 
 // changedModules compares the whole list with the first, because switching one module may switch
 // those that depend on it. At the first reading a list may be stale, so what we switched counts too.
-func (d *driver) changedModules(reading int) (changed []*item, now map[string]moduleState) {
-	listed := newListing(d.send(to("modules.list", "", probeRestore, fmt.Sprint("reading ", reading))), "modules", "id", "name")
+func (c client) changedModules(reading int) (changed []*item, now map[string]moduleState) {
+	listed := newListing(c.send(to("modules.list", "", fmt.Sprint("reading ", reading))), "modules", "id", "name")
 	now = make(map[string]moduleState, len(listed.items))
 	for _, it := range listed.items {
 		now[it.id] = it.state
 	}
-	for _, it := range d.modules.items {
+	for _, it := range c.modules.items {
 		readable := it.state.shown() && now[it.id].shown()
 		differs := readable && !now[it.id].same(it.state)
 		if differs && reading == 1 {
-			delete(d.module.outstanding, it.id)
+			delete(c.module.outstanding, it.id)
 		}
-		if (differs || d.module.dirty[it.id] && (reading == 1 || !readable)) && len(changed) < d.Plan.MaxItems {
+		if (differs || c.module.dirty[it.id] && (reading == 1 || !readable)) && len(changed) < c.plan.MaxItems {
 			changed = append(changed, it)
 		}
 	}
 	return changed, now
 }
 
-func (d *driver) wasState(it *item) moduleState {
-	if state, switched := d.module.original[it.id]; switched {
+func (c client) wasState(it *item) moduleState {
+	if state, switched := c.module.original[it.id]; switched {
 		return state
 	}
 	return it.state

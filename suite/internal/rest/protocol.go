@@ -1,5 +1,5 @@
-// Package rest holds the probes and checks of the REST Model Control Protocol.
-// The probe_ files talk to the server; the check_ files judge what they saw.
+// Package rest checks the REST Model Control Protocol. The client and the state that it puts
+// back come first. After them each file is one part of the standard: its requests beside its checks.
 package rest
 
 import (
@@ -12,15 +12,6 @@ import (
 )
 
 const (
-	sectionServer     = "Server Information"
-	sectionModels     = "Model Management"
-	sectionInference  = "Inference"
-	sectionTools      = "Tools and Resources"
-	sectionModules    = "Module Management"
-	sectionMonitoring = "Health and Monitoring"
-	sectionWire       = "JSON and Errors"
-	sectionAccess     = "Authentication and Rate Limits"
-
 	profileCore      = "core"
 	profileText      = "text"
 	profileStreaming = "streaming"
@@ -29,61 +20,51 @@ const (
 	profileTools     = "tools"
 	profileResources = "resources"
 	profileModules   = "modules"
+)
 
-	must   = reports.Must
-	should = reports.Should
+// The phases of a run. Changing the active model and using it alternate, so most cannot overlap.
+const (
+	phaseItems = iota
+	phaseUnknown
+	phaseReactivation
+	phaseVisits
+	phaseUnknownModel
+	phaseOtherActivations
+	phaseInactiveModel
+	phaseRefusedActivations
+	phaseDeactivation
+	phaseTools
+	phaseModules
+	phaseGuardedReads
+	phaseGuardedWrites
+	phaseClosing
+)
+
+// Checks are judged from the wire inwards, so that a mistake is reported by the first check that can see it.
+// Most are in the layer between layerShape and layerMistakes, which is 0.
+const (
+	layerCredentials = iota - 4
+	layerAnswer
+	layerWire
+	layerShape
+	_
+	layerMistakes
 )
 
 // Protocol is the REST Model Control Protocol.
 var Protocol = sync.OnceValue(func() *engine.Protocol {
-	return &engine.Protocol{
-		Name: reports.Control,
-		Sections: []string{
-			sectionServer, sectionModels, sectionInference, sectionTools,
-			sectionModules, sectionMonitoring, sectionWire, sectionAccess,
-		},
-		// From the wire inwards, so that a fault is reported by the first check that can see it.
-		Checks: withOccasions(slices.Concat(
-			in(sectionAccess, credentialsAccepted()),
-			in("", answerChecks()...),
-			in(sectionInference, inferenceAnswerChecks()...),
-			in(sectionWire, wireChecks()...),
-			in("", shapeChecks()...),
-			in(sectionServer, serverChecks()...),
-			in(sectionModels, modelChecks()...),
-			in(sectionInference, slices.Concat(textChecks(), streamChecks(), imageChecks(), speechChecks(), routingChecks())...),
-			in(sectionTools, toolChecks()...),
-			in(sectionModules, moduleChecks()...),
-			in(sectionMonitoring, monitoringChecks()...),
-			in("", unknownChecks()...),
-			in(sectionWire, routeChecks()...),
-			in(sectionAccess, accessChecks()...),
-		)),
-		Essential: []*engine.Probe{probeDiscover},
-		Drive:     drive,
+	const notes = "Implementation Notes"
+	section := func(name, page string, checks ...[]engine.Check) []engine.Check {
+		return engine.About{Section: name, Page: cmp.Or(page, name), Profile: profileCore}.Checks(slices.Concat(checks...)...)
 	}
+	return engine.NewProtocol(reports.Control, func(page, _ string) string { return "MCP Standard Methods, " + page }, slices.Concat(
+		section("Server Information", "", serverChecks()),
+		section("Model Management", "", modelChecks(), activationChecks(), deactivationChecks()),
+		section("Inference", "", textChecks(), streamChecks(), imageChecks(), speechChecks(), routingChecks()),
+		section("Tools and Resources", "", toolChecks(), resourceChecks()),
+		section("Module Management", "", moduleChecks()),
+		section("Health and Monitoring", "", monitoringChecks()),
+		section("JSON and Errors", notes, wireChecks(), routeChecks()),
+		section("Authentication and Rate Limits", notes, authenticationChecks(), rateLimitChecks()),
+	))
 })
-
-// in fills in what the checks of a section have in common.
-func in(section string, checks ...engine.Check) []engine.Check {
-	for i := range checks {
-		c := &checks[i]
-		c.Section, c.Profile = cmp.Or(c.Section, section), cmp.Or(c.Profile, profileCore)
-		heading := c.Section
-		if heading == sectionWire || heading == sectionAccess {
-			heading = "Implementation Notes"
-		}
-		c.Source = "MCP Standard Methods, " + heading
-	}
-	return checks
-}
-
-// with gives a check's body the observations of the run.
-func with(body func(*engine.Judge, *observations)) func(*engine.Judge) {
-	return func(j *engine.Judge) {
-		seen, _ := j.Seen.(*observations)
-		body(j, seen)
-	}
-}
-
-func probes(list ...*engine.Probe) []*engine.Probe { return list }

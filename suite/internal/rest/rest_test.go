@@ -10,31 +10,20 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/mcpconform/mcpconform/schemas"
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
-
-func TestEveryCheckIsWellDeclared(t *testing.T) {
-	g := NewWithT(t)
-	var earlier []string
-	for _, c := range Protocol().Checks {
-		g.Expect(c.ID).To(MatchRegexp(`^[a-z0-9-]+(\.[a-z0-9-]+)+$`))
-		g.Expect(earlier).NotTo(ContainElement(c.ID))
-		g.Expect(earlier).To(ContainElements(c.After), c.ID)
-		g.Expect(Protocol().Sections).To(ContainElement(c.Section), c.ID)
-		g.Expect([]string{c.Requirement, c.Reason}).To(HaveEach(HaveSuffix(".")), c.ID)
-		// A warning must never leave a run incomplete.
-		g.Expect(c.Gate && c.Level == should).To(BeFalse(), c.ID)
-		earlier = append(earlier, c.ID)
-	}
-}
 
 func TestEachSchemaLevelThatAsksSomethingHasACheck(t *testing.T) {
 	for _, endpoint := range schemas.Endpoints() {
-		if cover := coverages()[endpoint.ID]; endpoint.Requests == nil {
+		has := func(suffix string) bool {
+			return slices.ContainsFunc(Protocol().Checks, func(c engine.Check) bool { return c.ID == endpoint.ID+suffix })
+		}
+		if endpoint.Requests == nil {
 			g, schema := NewWithT(t), endpoint.Response
-			if cover.must == "" {
+			if !has(".shape") {
 				g.Expect(schema.Validate("any JSON", schemas.Must)).To(BeEmpty(), endpoint.ID)
 			}
-			if cover.should == "" {
+			if !has(".fields") {
 				g.Expect(schema.StrictJSON()).To(MatchJSON(schema.JSON()), endpoint.ID)
 			}
 		}

@@ -1,0 +1,276 @@
+package rest
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	. "github.com/mcpconform/mcpconform/suite/internal/match"
+)
+
+// change is a request that may change the active model, and what the server showed around it.
+type change struct {
+	post *call
+	// otherBody is the same activation, refused, with the other of the two legal bodies.
+	otherBody     *call
+	before, after reading
+	// believed is the model that the run took to be active before.
+	believed string
+}
+
+// switching is how the activations of one stage of the run went.
+type switching struct {
+	activations []*change
+	// repeats activated the model that was active already.
+	repeats []*call
+	// doubted is a failed activation of the original model, which only a switch to another can explain.
+	doubted *call
+	// works is set when the next stage may go on.
+	works bool
+}
+
+// reactivation makes sure that the active model could be put back, by activating it again.
+var reactivation = probe(modelDetails, "activate", engine.State, func(c client, models *listing) *switching {
+	m := &c.model
+	switch {
+	case len(models.items) == 0:
+		return &switching{works: m.known && m.original == ""}
+	case !m.known:
+		c.BlockedBy(c.resting.unreadable())
+		return &switching{}
+	case !c.CanSend():
+		return &switching{}
+	case m.original == "":
+		m.canSwitch = true
+		return &switching{works: true}
+	}
+	a := c.activate(m.original, "the active one", false)
+	stage := &switching{works: true}
+	switch {
+	case a.post.OK():
+		stage.keep(c, a)
+		stage.repeats = []*call{a.post}
+	case models.find(m.original) == nil && !a.post.saysAlready():
+		c.NotRun(fmt.Sprintf("the active model %s is not listed and cannot be activated, so it could not be put back", modelName(m.original)))
+		stage.works = false
+	case a.post.missing():
+		stage.keep(c, a)
+		c.BlockedBy(a.post)
+		stage.works = false
+	default:
+		stage.doubted = a.post
+	}
+	m.canSwitch = stage.works
+	return stage
+}).In(phaseReactivation)
+
+// visitActivation makes a model active before it is asked for inference.
+var visitActivation = probe(visits, "activate", engine.State, func(c client, v *visit) *switching {
+	reactivation.Results(c.Step)
+	stage := &switching{}
+	if c.model.canSwitch && c.model.current != v.id {
+		v.obstacle = stage.keep(c, c.activate(v.id, "", false))
+	}
+	return stage
+})
+
+// otherActivations covers the listed models that inference did not.
+var otherActivations = probe(working(reactivation), "activate-all", engine.State, func(c client, first *switching) *switching {
+	visitActivation.Results(c.Step)
+	m, stage := &c.model, &switching{doubted: first.doubted, works: true}
+	for i, it := range c.capped(c.models) {
+		if it.id == m.original || slices.ContainsFunc(m.activations, func(post *call) bool { return post.id == it.id }) {
+			continue
+		}
+		sender := c
+		if i == 0 && len(m.activations) == 0 {
+			sender = c.as("activate", engine.State)
+		}
+		if !sender.CanSend() {
+			break
+		}
+		// An embedding model, say, is listed but has no business being the active one.
+		if a := sender.activate(it.id, "", false); slices.Equal(it.kinds, kindSet{kindOther}) && a.post.rejected() && !a.post.missing() {
+			c.Note("Models of no kind that the standard describes may refuse activation, and " + Show(it.id) + " did.")
+		} else {
+			stage.keep(c, a)
+		}
+	}
+	if latest := m.activated(func(id string) bool { return id == m.current }); m.original == "" && latest != nil {
+		stage.repeats = append(stage.repeats, c.as(latest.Probe, engine.State).send(latest.again("again")))
+	}
+	// A failed activation of the active model was a refused repeat if activation otherwise works.
+	switch anyWorked := m.activated(nil) != nil; {
+	case first.doubted != nil && (anyWorked || first.doubted.saysAlready()):
+		stage.repeats = append(stage.repeats, first.doubted)
+	case first.doubted != nil:
+		c.expectSuccess(first.doubted)
+		c.BlockedBy(first.doubted)
+		m.irreversible = first.doubted
+	case !anyWorked && len(c.models.items) > 0:
+		if stage.works = false; len(m.activations) > 0 {
+			c.BlockedBy(m.activations[0])
+		}
+	}
+	return stage
+}).In(phaseOtherActivations)
+
+func working(stages engine.Probe[*switching]) engine.Probe[*switching] {
+	return stages.Where(func(stage *switching) bool { return stage.works }, noModels)
+}
+
+// switchable is there once the run knows that it can change the active model and put it back.
+var switchable = working(otherActivations)
+
+// activate tries the other legal body, and a deactivation first, before it takes no for an answer.
+func (c client) activate(id, step string, bodiless bool) *change {
+	post := func(step string, bodiless bool) *call {
+		request := to("models.activate", id, step)
+		if !bodiless {
+			request.withJSON(object{})
+		}
+		return c.send(request)
+	}
+	m := &c.model
+	a := &change{post: post(step, bodiless)}
+	switch {
+	case a.post.hasStatus(http.StatusConflict) && m.current != id && m.current != "" && m.irreversible == nil:
+		if c.send(to("models.deactivate", "", "making room for "+id)).OK() {
+			a.post = post(step+" after deactivating", bodiless)
+		}
+	case !a.post.OK() && !a.post.missing() && !a.post.saysAlready():
+		if other := post(step+" with the other body", !bodiless); other.OK() {
+			a.post, a.otherBody = other, a.post
+		}
+	}
+	if a.post.OK() {
+		m.current = id
+	}
+	a.after = c.look("after activating "+Clip(id)+" "+step, true, awaiting(a.post, func(active string) bool { return active == id }))
+	if a.post.OK() && id == m.original && a.after.is(id) {
+		m.switched = false
+	}
+	return a
+}
+
+// keep hands an activation to the checks, and returns the answer that shows that it failed, if any.
+func (stage *switching) keep(c client, a *change) (obstacle *call) {
+	stage.activations, c.model.activations = append(stage.activations, a), append(c.model.activations, a.post)
+	c.expectSuccess(a.post)
+	switch {
+	case !a.post.OK():
+		return a.post
+	case c.DryRun(), a.after.says(a.post.id):
+		return nil
+	}
+	c.model.irreversible = a.after.status
+	return a.after.status
+}
+
+// refusedActivation sends an activation that should be refused, and looks at what it did.
+func (c client) refusedActivation(post *call) *change {
+	refusal := &change{before: c.model.latest, believed: c.model.current}
+	refusal.post = c.send(post.invalid())
+	refusal.after = c.look("after "+post.Subject, true, nil)
+	return refusal
+}
+
+func postsOf(changes engine.Probe[*change]) engine.Probe[*call] {
+	return changes.Part(func(c *change) *call { return c.post })
+}
+
+func activationChecks() []engine.Check {
+	unknown := probe(switchable, "unknown-model", engine.State, func(c client, _ *switching) *change {
+		return c.refusedActivation(to("models.activate", noModel, "").withJSON(object{}))
+	}).In(phaseRefusedActivations)
+	malformed := probes(unknown, "unknown-model", engine.State, func(c client, refusal *change) []*change {
+		other := c.model.activated(func(id string) bool { return id != refusal.believed })
+		if other == nil {
+			c.NotApplicable("it takes two models to try this safely")
+			return nil
+		}
+		return []*change{c.refusedActivation(to("models.activate", other.id, "malformed-configuration").withBody("application/json", `{"temperature":`))}
+	})
+
+	lastStages := deactivations.Part(func(d *deactivation) *switching { return &d.switching })
+	stages := engine.Merge(reactivation, visitActivation, otherActivations, lastStages.Optional())
+	activations := stages.Select(func(s *engine.Step, stage *switching) []*change {
+		s.NotApplicable(noModels)
+		return stage.activations
+	})
+	repeats := stages.Select(func(s *engine.Step, stage *switching) []*call {
+		s.NotApplicable(noModels)
+		return stage.repeats
+	})
+	activate := endpointOf("models.activate", activations)
+	return activate.about().Checks(append([]engine.Check{
+		activate.answers(""),
+		activate.shape("`activeModel` and `status`"),
+		provided(activations, deactivations).Must("models.activate.body-optional", "Activation works with no body and with {}.",
+			"The standard calls the configuration optional.",
+			func(g *engine.G, a *change) {
+				g.Require(a.post)
+				g.Expect(cmp.Or(a.otherBody, a.post)).To(succeed())
+			}),
+		postsOf(activations).Must("models.activate.names-model", "An activation's `activeModel` is the id that was activated.",
+			"The route returns the activation status and model ID.",
+			func(g *engine.G, c *call) { g.Expect(c).To(HaveJSON("/activeModel", c.id)) }),
+		postsOf(activations).Should("models.activate.status-word", "An activation's `status` is `activated`.",
+			"Example values are not enums, but clients compare with this one.",
+			func(g *engine.G, c *call) { g.Expect(c).To(HaveJSON("/status", "activated")) }),
+		activations.Must("models.activate.status-agrees", "After an activation, GET /status shows that model.",
+			"The status returns the active model. After a 202, the suite waits five seconds for it.",
+			func(g *engine.G, a *change) {
+				g.Require(a.post)
+				g.Expect(a.after.status).To(Noting(showModel(a.post.id), "just activated"))
+			}),
+		activations.Must("models.activate.active-agrees", "After an activation, GET /model/active shows that model.",
+			"The route returns the currently active model.",
+			func(g *engine.G, a *change) {
+				g.Require(a.post)
+				// When neither endpoint shows it, the activation itself failed, and that has been reported.
+				if _, shown := activeIn(a.after.status); shown && !a.after.says(a.post.id) {
+					g.BlockedBy(a.after.status)
+					return
+				}
+				g.Expect(a.after.active).To(Noting(showModel(a.post.id), "just activated"))
+			}),
+		repeats.Should("models.activate.repeat", "Activating the active model again succeeds.",
+			"A client that lost the first answer will retry.",
+			func(g *engine.G, c *call) { g.Expect(c).To(succeed()) }),
+		engine.Merge(unknown, malformed).Must("models.activate.refusal-changes-nothing", "A refused activation leaves the active model as it was.",
+			"One mistyped id would otherwise take the model away from every other client.",
+			func(g *engine.G, refusal *change) {
+				if g.NotApplicable("no activation was refused", refusal.post); !refusal.post.OK() {
+					expectUnchanged(g, refusal, "as before the refused activation")
+				}
+			}),
+		postsOf(malformed).Should("models.activate.malformed-json", "Malformed JSON in an activation does not get a 5xx.",
+			"It is the client's mistake. The body is optional, so a server that ignores it is right too.",
+			func(g *engine.G, c *call) { g.Expect(c).To(HaveStatus(Or(BeInClass(4), BeInClass(2)))) }),
+	}, unknownChecks("models.activate", "model", postsOf(unknown))...)...)
+}
+
+// expectUnchanged asserts that a request left the active model alone.
+func expectUnchanged(g *engine.G, c *change, why string) {
+	was, known := c.before.model()
+	if !known {
+		for _, read := range []*call{c.before.status, c.before.active} {
+			if read.FoundWrong() {
+				g.BlockedBy(read)
+			}
+		}
+		return
+	}
+	g.Require(c.post)
+	// Either endpoint can show it. Where they differ, another check has the finding.
+	witness := c.after.status
+	if shown, readable := activeIn(witness); !readable || shown != was && c.after.says(was) {
+		witness = c.after.active
+	}
+	g.Expect(witness).To(Noting(showModel(was), why))
+}

@@ -1,0 +1,102 @@
+package rest
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/mcpconform/mcpconform/reports"
+	"github.com/mcpconform/mcpconform/schemas"
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	"github.com/mcpconform/mcpconform/suite/internal/sse"
+)
+
+const (
+	eventStream  = "text/event-stream"
+	streamIsDone = "[DONE]"
+)
+
+func isDone(event sse.Event) bool { return strings.TrimSpace(event.Data) == streamIsDone }
+
+// events yields what a stream sent before [DONE], since a client stops there.
+func events(body []byte) iter.Seq[sse.Event] {
+	return func(yield func(sse.Event) bool) {
+		for event := range sse.Events(body) {
+			if isDone(event) && !event.Unfinished || !yield(event) {
+				return
+			}
+		}
+	}
+}
+
+// reachedDone reports whether a stream has sent [DONE], after which it may stay open.
+// Only the tail is parsed, because this is asked after every read.
+func reachedDone(body []byte) bool {
+	const tailSize = 17 << 10
+	tail := body[max(0, len(body)-tailSize):]
+	if !bytes.Contains(tail, []byte(streamIsDone)) {
+		return false
+	}
+	for event := range sse.Events(tail) {
+		if isDone(event) && !event.Unfinished {
+			return true
+		}
+	}
+	return false
+}
+
+func isErrorEvent(event sse.Event) bool {
+	if event.Name == "error" {
+		return true
+	}
+	if !strings.Contains(event.Data, `"error"`) {
+		return false
+	}
+	payload, _ := schemas.Decode([]byte(event.Data))
+	member, _ := engine.Field(payload.Value, "error")
+	return isErrorValue(member)
+}
+
+// arrival is when a stream's events came, in milliseconds after the request.
+type arrival struct {
+	first, last float64
+	events      int
+}
+
+func arrivalOf(c *call) (times arrival) {
+	chunks := c.Response.Chunks
+	for event := range events(c.Body()) {
+		i, _ := slices.BinarySearchFunc(chunks, event.End, func(chunk reports.Chunk, end int) int { return chunk.End - end })
+		if i == len(chunks) {
+			break
+		}
+		if times.last = chunks[i].AtMS; times.events == 0 {
+			times.first = times.last
+		}
+		times.events++
+	}
+	return times
+}
+
+// Below these figures, scheduling alone could explain what was seen.
+const (
+	minEvents   = 3
+	minDelayMS  = 40
+	longDelayMS = 250
+)
+
+// atOnce reports whether several events came in one burst, after a noticeable wait.
+func (a arrival) atOnce() bool {
+	return a.events >= minEvents && a.first >= minDelayMS && a.last-a.first < a.first/10
+}
+
+// heldBack compares a compressed stream that came at once with the same request made again.
+func heldBack(compressed, again *call) bool {
+	held, free := arrivalOf(compressed), arrivalOf(again)
+	if again.Header("Content-Encoding") != "" {
+		// The server compresses whatever it is told, so a long wait twice over is all there is to go on.
+		return free.atOnce() && min(held.first, free.first) >= longDelayMS
+	}
+	return free.events >= minEvents && free.last-free.first >= minDelayMS && held.first > (free.first+free.last)/2
+}

@@ -1,0 +1,44 @@
+package rest
+
+import (
+	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	. "github.com/mcpconform/mcpconform/suite/internal/match"
+)
+
+// closingRead repeats one of the opening reads at the end of the run.
+func closingRead(endpointID string) engine.Probe[*call] {
+	return probe(discovered, "closing", engine.Read, func(c client, s *server) *call {
+		last := c.send(to(endpointID, "", "").after(s.opening[endpointID]))
+		c.expectSuccess(last)
+		return last
+	}).In(phaseClosing)
+}
+
+// overTheRun compares a member's closing reading with its opening one, where both have it.
+func overTheRun(member, comparator string) func(*engine.G, *call) {
+	return func(g *engine.G, last *call) {
+		before, hadIt := last.basis[0].number(member)
+		after, hasIt := last.number(member)
+		if g.NotApplicable("the answer has no "+member, last.basis[0], last); hadIt && hasIt {
+			g.Expect(last).To(Have("/"+member, after, Noting(BeNumerically(comparator, before), "its value when the run began")))
+		}
+	}
+}
+
+func serverChecks() []engine.Check {
+	lastStatus := closingRead("server.status")
+	info := endpointOf("server.info", discovered)
+	status := endpointOf("server.status", provided(deactivations.Optional(), lastStatus).Optional())
+	return []engine.Check{
+		info.answers(""),
+		info.shape("`name`, `version` and `status`"),
+		status.answers(""),
+		status.shape("`status`, `activeModel` (a string or null), `uptime` (0 or more) and an ISO 8601 `timestamp`"),
+		status.fields("an offset in its `timestamp`"),
+		lastStatus.Should("server.status.uptime-rises", "`uptime` never falls.",
+			"Monitors read a fall as a restart. Replicas behind one address can cause it, so it is not a must.",
+			overTheRun("uptime", ">=")).With(status.about()),
+	}
+}

@@ -1,0 +1,184 @@
+package stdio
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/mcpconform/mcpconform/reports"
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	"github.com/mcpconform/mcpconform/suite/internal/redact"
+	"github.com/mcpconform/mcpconform/suite/internal/transport/process"
+)
+
+const (
+	maxExchangeBytes = 16 << 20
+	maxRunBytes      = 48 << 20
+	// keptOfFlood is how much of an answer that passed a limit stays as evidence.
+	keptOfFlood = 64 << 10
+
+	stopGrace = 2 * time.Second
+	// maxQueuedWrites is more than one request and the replies that go with it.
+	maxQueuedWrites = 40
+)
+
+// child is a running server. Its stdout is read only as fast as exchanges take the lines.
+type child struct {
+	*process.Process
+	secrets *redact.Secrets
+	lines   chan []byte
+	readErr error
+	writes  chan []byte
+	stopped chan struct{}
+}
+
+func startChild(command string, secrets *redact.Secrets) (*child, error) {
+	started, err := process.StartPiped(command)
+	if err != nil {
+		return nil, err
+	}
+	c := &child{
+		Process: started, secrets: secrets, lines: make(chan []byte), writes: make(chan []byte, maxQueuedWrites),
+		stopped: make(chan struct{}),
+	}
+	go c.read()
+	go func() {
+		for line := range c.writes {
+			_, _ = c.Stdin.Write(line) // A server that has gone shows as the end of its stdout.
+		}
+	}()
+	return c, nil
+}
+
+func (c *child) read() {
+	defer close(c.lines)
+	scanner := bufio.NewScanner(c.Stdout)
+	scanner.Buffer(nil, maxExchangeBytes)
+	for scanner.Scan() {
+		select {
+		case c.lines <- append(bytes.Clone(scanner.Bytes()), '\n'):
+		case <-c.stopped:
+			return
+		}
+	}
+	c.readErr = scanner.Err()
+}
+
+// write never blocks. The queue fills only when the server has stopped reading, and then the request times out.
+func (c *child) write(message []byte) {
+	select {
+	case c.writes <- append(bytes.Clone(message), '\n'):
+	default:
+	}
+}
+
+func (c *child) stop() error {
+	close(c.stopped)
+	close(c.writes)
+	return c.Stop(stopGrace)
+}
+
+func (c *child) exchange(ctx context.Context, req *engine.Request, timeout time.Duration, room int, x *reports.Exchange) {
+	c.write(req.Body)
+	deadline := time.After(timeout)
+	var patience <-chan time.Time
+	if req.Listen > 0 {
+		patience = time.After(req.Listen)
+	}
+	for {
+		select {
+		case line, open := <-c.lines:
+			if !open {
+				x.Trouble = c.ended()
+				return
+			}
+			reaction := req.Extra.(Use).Take(line)
+			for _, reply := range reaction.Replies {
+				c.write(reply)
+			}
+			if !reaction.Drop && !record(x, line, room) || reaction.Done {
+				return
+			}
+			if reaction.Patience > 0 {
+				patience = time.After(reaction.Patience)
+			}
+		case <-patience:
+			return
+		case <-deadline:
+			x.Trouble = &reports.Trouble{Kind: reports.TimedOut, Message: fmt.Sprintf("nothing answered within %s%s", timeout, c.endOfLog())}
+			return
+		case <-ctx.Done():
+			x.Trouble = &reports.Trouble{Kind: reports.Unjudgeable, Message: "the run was interrupted"}
+			return
+		}
+	}
+}
+
+// record adds a line to the exchange, and reports whether there was room for it.
+func record(x *reports.Exchange, line []byte, room int) bool {
+	if len(x.Response.Body)+len(line) <= room {
+		x.Response.Body = append(x.Response.Body, line...)
+		return true
+	}
+	kept := x.Response.Body[:min(len(x.Response.Body), keptOfFlood)]
+	x.Response.Body = bytes.Clone(kept[:bytes.LastIndexByte(kept, '\n')+1])
+	x.Trouble = tooMuchOutput()
+	return false
+}
+
+func tooMuchOutput() *reports.Trouble {
+	return &reports.Trouble{Kind: reports.Unjudgeable, Message: fmt.Sprintf(
+		"the server wrote more than the suite reads: %d MiB for a request, %d MiB in a run", maxExchangeBytes>>20, maxRunBytes>>20)}
+}
+
+// ended says why stdout has no more lines.
+func (c *child) ended() *reports.Trouble {
+	if c.readErr != nil {
+		return tooMuchOutput()
+	}
+	what := "the command closed its stdout"
+	select {
+	case <-c.Exited():
+		what = "the command ended with " + c.State().String()
+	case <-time.After(stopGrace):
+	}
+	return &reports.Trouble{Kind: reports.Broken, Message: what + c.endOfLog()}
+}
+
+func (c *child) endOfLog() string {
+	const shown = 1000
+	// Secrets go before the log is clipped, which could cut one in two.
+	log := strings.TrimSpace(c.secrets.Output(c.Log()))
+	if log == "" {
+		return ""
+	}
+	return fmt.Sprintf("; its stderr ends with %q", strings.ToValidUTF8(log[max(0, len(log)-shown):], ""))
+}
+
+// finish closes stdin, and records what the server still writes and whether it exits.
+func (c *child) finish(req *engine.Request, room int, x *reports.Exchange) {
+	_ = c.Stdin.Close() // It is closed already if the server has gone.
+	deadline := time.After(req.Listen)
+	var exited <-chan struct{}
+	for output := c.lines; ; {
+		select {
+		case line, open := <-output:
+			if !open {
+				output, exited = nil, c.Exited()
+			} else if !req.Extra.(Use).Take(line).Drop && !record(x, line, room) {
+				return
+			}
+			continue
+		case <-exited:
+		case <-deadline:
+		}
+		if state := c.State(); state != nil {
+			x.Response.Header = http.Header{HeaderExit: {state.String()}}
+		}
+		return
+	}
+}

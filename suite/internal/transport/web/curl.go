@@ -1,0 +1,151 @@
+package web
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/mcpconform/mcpconform/reports"
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	"github.com/mcpconform/mcpconform/suite/internal/redact"
+)
+
+// Describe implements transport.Connection.
+func (c *Client) Describe(req *engine.Request, x *reports.Exchange) {
+	headers, query := c.target.parameters(req.Credentials)
+	x.Request = reports.Request{
+		Method: req.Method,
+		URL:    c.target.address(req) + joinQuery(query, parameter.shown),
+		Header: mergeHeaders(req, headers, parameter.shown),
+		Body:   req.Body,
+	}
+	if req.Form != nil {
+		x.Request.Header.Set("Content-Type", "multipart/form-data")
+		x.Request.Body = describeForm(req.Form)
+	}
+	x.Curl = c.curl(req, headers, query)
+}
+
+// Describer returns a client for a report's target that is good only for Describe.
+// The first request shows which secrets the user gave, and their variables stand for them.
+func Describer(report *reports.Report) *Client {
+	address, header := report.Target, http.Header{}
+	if first := report.Exchange(1); first != nil {
+		if _, query, found := strings.Cut(first.Request.URL, "?"); found {
+			address += "?" + query
+		}
+		for name, values := range first.Request.Header {
+			if slices.Contains(values, redact.Mask) && httpguts.ValidHeaderFieldName(name) {
+				header[name] = []string{redact.Mask}
+			}
+		}
+		// Only the stated line tells a token from another scheme.
+		if header["Authorization"] != nil && strings.Contains(first.Curl, "$MCPCONFORM_TOKEN") {
+			header.Set("Authorization", "Bearer "+redact.Mask)
+		}
+	}
+	target, err := NewTarget(address, header, &redact.Secrets{})
+	if err != nil {
+		// Masking a secret can spoil the address, and that is no reason to refuse the evidence.
+		target = &Target{origin: "http://target.invalid"}
+	}
+	return &Client{target: target}
+}
+
+// describeForm stands in for an upload, which may be large and private.
+func describeForm(form []engine.FormField) []byte {
+	var text []byte
+	for _, field := range form {
+		text = fmt.Appendf(text, "%s=%s", field.Name, field.Value)
+		if field.Content != nil {
+			text = fmt.Appendf(text, " (a file of %d bytes)", len(field.Content))
+		}
+		text = append(text, '\n')
+	}
+	return text
+}
+
+func (c *Client) curl(req *engine.Request, headers, query []parameter) string {
+	address := c.target.address(req)
+	words := append([]string{"curl", "-i"}, c.tlsFlags...)
+	if strings.Contains(address, "[") {
+		words = append(words, "--globoff")
+	}
+	if req.Method != http.MethodGet {
+		words = append(words, "-X", req.Method)
+	}
+	words = append(words, quoteAddress(address, query))
+	for _, name := range slices.Sorted(maps.Keys(req.Header)) {
+		for _, value := range req.Header[name] {
+			words = append(words, "-H", Quote(name+": "+value))
+		}
+	}
+	for _, p := range headers {
+		switch {
+		case req.Header[p.name] != nil:
+		case p.secret:
+			words = append(words, "-H", Quote(p.name+": ")+`"`+p.shell+`"`)
+		default:
+			words = append(words, "-H", Quote(p.name+": "+p.value))
+		}
+	}
+	if req.Enough != nil {
+		words = append(words, "--no-buffer")
+	}
+	if req.Header.Get("Accept-Encoding") == "" {
+		words = append(words, "--compressed")
+	}
+	if len(req.Body) > 0 {
+		words = append(words, "--data-raw", Quote(string(req.Body)))
+	}
+	for _, field := range req.Form {
+		switch {
+		case field.Content == nil:
+			words = append(words, "--form-string", Quote(field.Name+"="+field.Value))
+		case field.Path != "":
+			words = append(words, "-F", Quote(field.Name+"=@"+strconv.Quote(field.Path)+";type="+audioType(field)))
+		default:
+			words = slices.Insert(words, 0, "mcpconform", "sample-audio", "|")
+			words = append(words, "-F", Quote(field.Name+"=@-;filename="+field.Value+";type="+audioType(field)))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func quoteAddress(address string, query []parameter) string {
+	quoted, separator := Quote(address), "?"
+	for _, p := range query {
+		if p.name != "" {
+			separator += p.name + "="
+		}
+		if p.secret {
+			quoted += Quote(separator) + `"` + p.shell + `"`
+		} else {
+			quoted += Quote(separator + p.value)
+		}
+		separator = "&"
+	}
+	return quoted
+}
+
+// Quote makes text one shell word on one line, with no character that a terminal acts on.
+func Quote(text string) string {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	}
+	quoted := []byte("$'")
+	for _, b := range []byte(text) {
+		if b < ' ' || b > '~' || b == '\'' || b == '\\' {
+			quoted = fmt.Appendf(quoted, `\x%02x`, b)
+		} else {
+			quoted = append(quoted, b)
+		}
+	}
+	return string(quoted) + "'"
+}
