@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -20,19 +19,9 @@ var ErrInconsistent = errors.New("the report was edited")
 // this build, off its schema or at odds with itself. Whether the statuses
 // follow from the evidence is for Verify to say.
 func Parse(data []byte) (*Report, error) {
-	object, err := stored.Object("report", data)
-	if err != nil {
-		return nil, err
-	}
-	if object["payloadType"] != nil {
-		return nil, errors.New("this is a certificate, not a report; verify takes it, with --key")
-	}
-	if err := stored.Check("report", object, FormatVersion, Schemas()["report"]); err != nil {
-		return nil, err
-	}
 	var r Report
-	if err := json.Unmarshal(data, &r); err != nil {
-		return nil, fmt.Errorf("the report was edited or damaged: %s", render.Line(err.Error()))
+	if err := stored.Decode("report", data, FormatVersion, formats["report"], &r); err != nil {
+		return nil, err
 	}
 	if why := r.contradiction(); why != "" {
 		return nil, fmt.Errorf("%w: %s", ErrInconsistent, render.Line(why))

@@ -12,7 +12,6 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/internal/render"
 )
 
@@ -100,7 +99,7 @@ func verification(t render.Terminal, v *Verification) func(io.Writer) error {
 	return func(w io.Writer) error {
 		return t.WriteVerification(w, render.Verification{
 			Verdict: v.Verdict(), Stated: v.Stated, Judged: v.Judged.data(),
-			Differences: v.Differences, Corrections: lists.Map(v.Corrections, Correction.String), NotCovered: v.NotCovered,
+			Differences: v.Differences, Corrections: v.Corrections, NotCovered: v.NotCovered,
 		})
 	}
 }

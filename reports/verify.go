@@ -22,8 +22,8 @@ type Verification struct {
 	Stated Suite
 	// Differences has a sentence for each statement that the evidence does not support.
 	Differences []string
-	// Corrections are where Judged departs from an honest report of an earlier edition.
-	Corrections []Correction
+	// Corrections has a sentence for each result in which Judged departs from an honest report of an earlier edition.
+	Corrections []string
 	// NotCovered has the ids of the checks that are newer than the report's edition.
 	NotCovered []string
 }
@@ -67,7 +67,7 @@ func (v *Verification) Report() *Report {
 		r.Notes = append(r.Notes, "The checks are those of "+render.Edition(r.Suite)+".")
 	}
 	for _, c := range v.Corrections {
-		r.Notes = append(r.Notes, "Corrected: "+c.String())
+		r.Notes = append(r.Notes, "Corrected: "+c)
 	}
 	if len(v.NotCovered) > 0 {
 		r.Notes = append(r.Notes, "Not covered, being newer than the run: "+strings.Join(v.NotCovered, ", "))

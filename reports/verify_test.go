@@ -5,7 +5,6 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/internal/render"
 )
 
@@ -64,7 +63,7 @@ func TestVerifyAnEarlierEdition(t *testing.T) {
 	v, err := Verify(stated, stated.Claims(), judge)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(v.Verdict()).To(Equal(Pass))
-	g.Expect(lists.Map(v.Corrections, Correction.String)).To(Equal([]string{
+	g.Expect(v.Corrections).To(Equal([]string{
 		"b was failed, and is passed: it is a should, not a must; message of passed",
 		"c was passed, and is not run: message of not-run",
 		"the profile core was withheld, and is strict",

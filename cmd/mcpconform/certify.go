@@ -44,7 +44,14 @@ func certifyCommand() *cobra.Command {
 }
 
 func (o *certifyOptions) run(cmd *cobra.Command, path string) error {
-	if err := o.reserveFiles(path); err != nil {
+	files := fileSet{}
+	files.read("the report", path)
+	files.read("--key", o.keyPath)
+	err := files.write("--out", o.outPath)
+	if err == nil && o.badgePath != "" {
+		err = files.write("--badge", o.badgePath)
+	}
+	if err != nil {
 		return err
 	}
 	key, err := certificate.ReadPrivateKey(o.keyPath)
@@ -55,22 +62,19 @@ func (o *certifyOptions) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	c, err := certificate.New(o.subject, report, time.Now())
-	if err != nil {
-		return err
-	}
-	verification, err := reports.Verify(report, c.Claims, suite.Rejudge)
+	verification, err := reports.Verify(report, report.Claims(), suite.Rejudge)
 	if err != nil {
 		return err
 	}
 	if verification.Judged.Earlier != nil {
 		// What was true by an earlier edition is not signed today.
-		if c, err = certificate.New(o.subject, verification.Report(), c.IssuedAt); err != nil {
-			return err
-		}
+		report = verification.Report()
 	}
-	console := consoleFor([]destination{{path: o.outPath}, {path: o.badgePath}}, cmd.OutOrStdout(), cmd.ErrOrStderr())
-	if err := showVerification(console, verification); err != nil {
+	c, err := certificate.New(o.subject, report, time.Now())
+	if err != nil {
+		return err
+	}
+	if err := showVerification(files.console(cmd), verification); err != nil {
 		return err
 	}
 	switch {
@@ -79,26 +83,12 @@ func (o *certifyOptions) run(cmd *cobra.Command, path string) error {
 	case len(c.Earned()) == 0:
 		return reject(cmd, "nothing was signed: the report earns no claim")
 	}
-	return o.write(cmd, c, key)
-}
-
-func (o *certifyOptions) reserveFiles(reportPath string) (err error) {
-	files := fileSet{}
-	files.read("the report", reportPath)
-	files.read("--key", o.keyPath)
-	if o.outPath, err = files.write("--out", o.outPath); err == nil && o.badgePath != "" {
-		o.badgePath, err = files.write("--badge", o.badgePath)
-	}
-	return err
-}
-
-func (o *certifyOptions) write(cmd *cobra.Command, c *certificate.Certificate, key ed25519.PrivateKey) error {
-	if err := writeTo(o.outPath, cmd.OutOrStdout(), func(w io.Writer) error { return c.Sign(w, key) }); err != nil {
+	if err := writeFile(cmd, o.outPath, func(w io.Writer) error { return c.Sign(w, key) }); err != nil {
 		return err
 	}
 	cmd.PrintErrf("Wrote %s, signed with the key %s.\n", o.outPath, certificate.Fingerprint(key.Public().(ed25519.PublicKey)))
 	if o.badgePath == "" {
 		return nil
 	}
-	return writeTo(o.badgePath, cmd.OutOrStdout(), c.WriteBadge)
+	return writeFile(cmd, o.badgePath, c.WriteBadge)
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/mockserver"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite"
@@ -115,16 +117,20 @@ func (o *checkOptions) run(cmd *cobra.Command, args []string) error {
 	if o.dryRun {
 		return showDryRun(cmd, o.config)
 	}
-	if err := o.prepare(cmd, o.inputFiles()); err != nil {
+	files := o.inputFiles()
+	if err := o.prepare(files); err != nil {
 		return err
 	}
-	o.config.Progress = o.meter.Update
+	meter := render.NewProgress(cmd.ErrOrStderr(), terminalWidth(cmd.ErrOrStderr()))
+	if !o.quiet {
+		o.config.Progress = meter.Update
+	}
 	report, err := suite.RunSpecs(cmd.Context(), o.config)
+	meter.End()
 	if err != nil {
-		o.meter.End()
 		return err
 	}
-	return o.finish(report)
+	return o.finish(cmd, files.console(cmd), report)
 }
 
 // configure settles the configuration: flags, then the environment, then the file.
@@ -133,11 +139,8 @@ func (o *checkOptions) configure(cmd *cobra.Command, args []string) error {
 	if len(args) == 1 {
 		c.URL = args[0]
 	}
-	// An unset variable in a script must not widen, or silently empty, the run.
-	for _, name := range []string{"allow", "only", "skip", "config", "start", "timeout", "concurrency", "max-items", "max-body", "models-per-kind", "max-tokens"} {
-		if flag := flags.Lookup(name); flag.Changed && (flag.Value.String() == flag.DefValue) {
-			return fmt.Errorf("--%s cannot be empty or zero", name)
-		}
+	if err := refuseEmpty(cmd, "allow", "only", "skip", "config", "start", "timeout", "concurrency", "max-items", "max-body", "models-per-kind", "max-tokens"); err != nil {
+		return err
 	}
 	if flags.Changed("retry-budget") {
 		c.RetryBudget = cmp.Or(c.RetryBudget, time.Nanosecond)
@@ -207,10 +210,7 @@ func (o *checkOptions) inputFiles() fileSet {
 func aimAtMock(c *suite.Config, faults []string) error {
 	for _, chosen := range faults {
 		name, _, _ := strings.Cut(chosen, ":")
-		for _, fault := range mockserver.Faults() {
-			if !strings.EqualFold(fault.Name, name) {
-				continue
-			}
+		for _, fault := range lists.Where(mockserver.Faults(), func(f *mockserver.Fault) bool { return strings.EqualFold(f.Name, name) }) {
 			// A fault of the other protocol would never act, and the run would pass.
 			protocol := reports.Protocol(fault.Protocol)
 			if c.Protocol = cmp.Or(c.Protocol, protocol); c.Protocol != protocol {

@@ -2,11 +2,11 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"strings"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite"
@@ -17,28 +17,17 @@ func showDryRun(cmd *cobra.Command, config suite.Config) error {
 	if err != nil {
 		return err
 	}
-	var text strings.Builder
-	list := func(heading string, exchanges []reports.Exchange) {
-		fmt.Fprintf(&text, "# %s: %d\n", heading, len(exchanges))
-		for _, x := range exchanges {
-			fmt.Fprintln(&text, render.Printable(x.Curl))
-		}
-		fmt.Fprintln(&text)
+	list := func(heading string, exchanges []reports.Exchange) []string {
+		commands := lists.Map(exchanges, func(x reports.Exchange) string { return render.Printable(x.Curl) })
+		return slices.Concat([]string{fmt.Sprintf("# %s: %d", heading, len(exchanges))}, commands, []string{""})
 	}
-	list("Reads, sent to plan the run", sent)
-	list("Requests that a real run would add, not sent", planned)
-	inference := 0
-	for _, x := range planned {
-		if x.Inference {
-			inference++
+	ending := []string{"# Nothing was judged. Add --allow all to see what a full run would send."}
+	if len(config.Allow) > 0 {
+		inference := lists.Where(planned, func(x *reports.Exchange) bool { return x.Inference })
+		ending = []string{
+			fmt.Sprintf("# Nothing was judged or changed. Inference calls among those not sent: %d.", len(inference)),
+			"# A real run may add retries, and ends by putting back whatever it changed.",
 		}
 	}
-	if len(config.Allow) == 0 {
-		fmt.Fprintln(&text, "# Nothing was judged. Add --allow all to see what a full run would send.")
-	} else {
-		fmt.Fprintf(&text, "# Nothing was judged or changed. Inference calls among those not sent: %d.\n", inference)
-		fmt.Fprintln(&text, "# A real run may add retries, and ends by putting back whatever it changed.")
-	}
-	_, err = io.WriteString(cmd.OutOrStdout(), text.String())
-	return err
+	return printTable(cmd.OutOrStdout(), slices.Concat(list("Reads, sent to plan the run", sent), list("Requests that a real run would add, not sent", planned), ending))
 }

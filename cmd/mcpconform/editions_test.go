@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"github.com/spf13/cobra"
 
 	"github.com/mcpconform/mcpconform/mockserver"
 	"github.com/mcpconform/mcpconform/reports"
@@ -31,7 +32,7 @@ func withEdition1(t *testing.T) *vendor {
 		v.Expect(err).NotTo(HaveOccurred())
 		text, err := gzip.NewReader(file)
 		v.Expect(err).NotTo(HaveOccurred())
-		v.Expect(writeFile(strings.TrimSuffix(filepath.Base(path), ".gz"), func(w io.Writer) error {
+		v.Expect(writeFile(&cobra.Command{}, strings.TrimSuffix(filepath.Base(path), ".gz"), func(w io.Writer) error {
 			_, err := io.Copy(w, text)
 			return err
 		})).To(Succeed())
@@ -57,7 +58,7 @@ func (v *vendor) edit(path string, change func(*reports.Report)) {
 	report := v.read(path)
 	change(report)
 	report.Conclude()
-	v.Expect(writeFile("report.json", report.WriteJSON)).To(Succeed())
+	v.Expect(writeFile(&cobra.Command{}, "report.json", report.WriteJSON)).To(Succeed())
 }
 
 func TestEveryFileOfEdition1Verifies(t *testing.T) {
@@ -177,7 +178,7 @@ func TestVerifyWritesTheCommandsAfresh(t *testing.T) {
 			Tools: map[string]map[string]any{"calculator": {"expression": "2 + 2"}},
 		})
 		v.Expect(err).NotTo(HaveOccurred())
-		v.Expect(writeFile("honest.json", honest.WriteJSON)).To(Succeed())
+		v.Expect(writeFile(&cobra.Command{}, "honest.json", honest.WriteJSON)).To(Succeed())
 		v.edit("honest.json", func(r *reports.Report) {
 			for i := range r.Exchanges {
 				r.Exchanges[i].Curl += "; edited"

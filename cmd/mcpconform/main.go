@@ -26,11 +26,9 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 func main() {
 	err := withoutStaleReports(os.Args[1:], run)
-	var code exitCode
-	switch {
-	case errors.As(err, &code):
+	if code, ok := errors.AsType[exitCode](err); ok {
 		os.Exit(int(code))
-	case err != nil:
+	} else if err != nil {
 		// An error may quote a target, or a server's log.
 		lines := lists.Map(strings.Split(err.Error(), "\n"), render.Printable)
 		fmt.Fprintln(os.Stderr, "mcpconform:", strings.Join(lines, "\n"))
@@ -66,6 +64,16 @@ func rootCommand() *cobra.Command {
 		schemasCommand(), versionCommand(),
 	)
 	return root
+}
+
+// refuseEmpty keeps an unset variable in a script from widening a run, waiving a signature or opening a server.
+func refuseEmpty(cmd *cobra.Command, flags ...string) error {
+	for _, name := range flags {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == flag.DefValue {
+			return fmt.Errorf("--%s cannot be empty or zero; give a value or drop the flag", name)
+		}
+	}
+	return nil
 }
 
 // fileArgs wants exactly count arguments, and says how the command is typed.

@@ -37,7 +37,10 @@ func mockCommand() *cobra.Command {
 			"  mcpconform mock --config mock.yaml --latency 200ms\n" +
 			"  mcpconform mock --instant --quiet --listen 127.0.0.1:0",
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+		PreRunE: func(cmd *cobra.Command, _ []string) error {
+			return refuseEmpty(cmd, "token", "api-key", "control-token")
+		},
+		RunE: f.run,
 	}
 	flags, o := cmd.Flags(), &f.options
 	flags.SortFlags = false
@@ -82,11 +85,6 @@ func (f *mockFlags) serverOptions(cmd *cobra.Command) (mockserver.Options, error
 		LatencyMs: given("latency", f.latency.Seconds()*1000), FirstTokenMs: given("first-token", f.firstToken.Seconds()*1000),
 		TokensPerSecond: given("tokens-per-second", f.tokenRate), Jitter: given("jitter", f.jitter),
 	}
-	for flag, value := range map[string]string{"token": o.Token, "api-key": o.APIKey, "control-token": o.ControlToken} {
-		if value == "" && cmd.Flags().Changed(flag) {
-			return o, fmt.Errorf("--%s is empty, which would leave the server open; give a value or drop the flag", flag)
-		}
-	}
 	o.Token = cmp.Or(o.Token, os.Getenv("MCPCONFORM_MOCK_TOKEN"))
 	o.APIKey = cmp.Or(o.APIKey, os.Getenv("MCPCONFORM_MOCK_API_KEY"))
 	o.ControlToken = cmp.Or(o.ControlToken, os.Getenv("MCPCONFORM_MOCK_CONTROL_TOKEN"))
@@ -103,7 +101,7 @@ func (f *mockFlags) serverOptions(cmd *cobra.Command) (mockserver.Options, error
 	return o, nil
 }
 
-func (f *mockFlags) run(cmd *cobra.Command) error {
+func (f *mockFlags) run(cmd *cobra.Command, _ []string) error {
 	options, err := f.serverOptions(cmd)
 	if err != nil {
 		return err

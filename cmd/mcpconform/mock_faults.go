@@ -5,10 +5,11 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/mockserver"
 )
 
@@ -30,7 +31,7 @@ func faultsCommand() *cobra.Command {
 			case len(faults) == 0:
 				return fmt.Errorf("no fault mentions %q", word)
 			case asJSON:
-				return listAsJSON(cmd.OutOrStdout(), faults)
+				return render.JSON(cmd.OutOrStdout(), faults)
 			}
 			return printFaults(cmd.OutOrStdout(), faults)
 		},
@@ -42,22 +43,18 @@ func faultsCommand() *cobra.Command {
 func printFaults(out io.Writer, faults []mockserver.Fault) error {
 	protocols := map[string]string{"control": "REST", "context": "JSON-RPC"}
 	marks := map[string]string{"legal": "legal", "breaks-should": "illegal (should)", "breaks-must": "illegal (must)"}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	var heading, gap string
-	for _, f := range faults {
-		if next := protocols[f.Protocol] + ": " + f.Theme; next != heading {
-			fmt.Fprintln(table, gap+next)
-			heading, gap = next, "\n"
+	heading := func(f mockserver.Fault) string { return protocols[f.Protocol] + ": " + f.Theme }
+	var lines []string
+	for _, theme := range lists.GroupBy(faults, heading) {
+		lines = append(lines, "", heading(theme[0]))
+		for _, f := range theme {
+			lines = append(lines, fmt.Sprintf("  %s\t%s\t%s", f.Name, marks[f.Legality], f.Description))
 		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", f.Name, marks[f.Legality], f.Description)
 	}
-	return table.Flush()
+	return printTable(out, lines[1:])
 }
 
 func completeFaults(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var names []cobra.Completion
-	for _, f := range mockserver.Faults() {
-		names = append(names, cobra.CompletionWithDesc(f.Name, f.Description))
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
+	describe := func(f mockserver.Fault) string { return cobra.CompletionWithDesc(f.Name, f.Description) }
+	return lists.Map(mockserver.Faults(), describe), cobra.ShellCompDirectiveNoFileComp
 }

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -17,19 +20,16 @@ import (
 
 // outputOptions is all that check does with a result: the baseline, reports and the terminal.
 type outputOptions struct {
-	reportFlags    []string
+	reports        reportFlags
 	baselinePath   string
 	updateBaseline bool
 	quiet, verbose bool
 
-	stdout, stderr io.Writer
-	destinations   []destination
-	baseline       *reports.Baseline
-	meter          *render.Progress
+	baseline *reports.Baseline
 }
 
 func (o *outputOptions) addFlags(cmd *cobra.Command) {
-	addReportFlag(cmd, &o.reportFlags)
+	o.reports.addFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&o.baselinePath, "baseline", "", "`FILE` of known failures: only a new failure, or an entry that is out of date, fails the run")
 	flags.BoolVar(&o.updateBaseline, "update-baseline", false, "write this run's failures to the --baseline file")
@@ -39,20 +39,11 @@ func (o *outputOptions) addFlags(cmd *cobra.Command) {
 }
 
 // prepare refuses, before anything is sent, what would otherwise fail after the run.
-func (o *outputOptions) prepare(cmd *cobra.Command, files fileSet) (err error) {
-	o.stdout, o.stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
-	o.meter = render.NewProgress(o.stderr, terminalWidth(o.stderr))
-	if o.quiet {
-		o.meter.End()
-	}
+func (o *outputOptions) prepare(files fileSet) (err error) {
 	files.read("--baseline", o.baselinePath)
-	if o.destinations, err = parseDestinations(o.reportFlags, files); err != nil {
+	if err := o.reports.reserve(files); err != nil {
 		return err
 	}
-	return o.prepareBaseline()
-}
-
-func (o *outputOptions) prepareBaseline() (err error) {
 	switch {
 	case o.baselinePath == "" && o.updateBaseline:
 		return errors.New("--update-baseline needs --baseline FILE")
@@ -72,10 +63,8 @@ func (o *outputOptions) prepareBaseline() (err error) {
 }
 
 // finish writes every output, even when one of them fails, and returns the exit code.
-func (o *outputOptions) finish(report *reports.Report) error {
-	o.meter.End()
-	console := consoleFor(o.destinations, o.stdout, o.stderr)
-	failures := []error{o.applyBaseline(report), writeReports(o.destinations, report, o.stdout)}
+func (o *outputOptions) finish(cmd *cobra.Command, console io.Writer, report *reports.Report) error {
+	failures := []error{o.applyBaseline(cmd, report), o.reports.write(cmd, report)}
 	if os.Getenv("GITHUB_ACTIONS") == "true" {
 		failures = append(failures, render.Annotations(console, (*result.Report)(report)))
 		if path := os.Getenv("GITHUB_STEP_SUMMARY"); path != "" {
@@ -90,7 +79,7 @@ func (o *outputOptions) finish(report *reports.Report) error {
 	return exitWith(report.Verdict)
 }
 
-func (o *outputOptions) applyBaseline(report *reports.Report) error {
+func (o *outputOptions) applyBaseline(cmd *cobra.Command, report *reports.Report) error {
 	if o.baseline == nil {
 		return nil
 	}
@@ -102,11 +91,11 @@ func (o *outputOptions) applyBaseline(report *reports.Report) error {
 	if _, err := os.Stat(o.baselinePath); err == nil && added+removed == 0 {
 		return nil
 	}
-	if err := writeFile(o.baselinePath, func(w io.Writer) error { return o.baseline.Write(w, o.baselinePath) }); err != nil {
+	if err := writeFile(cmd, o.baselinePath, func(w io.Writer) error { return o.baseline.Write(w, o.baselinePath) }); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(o.stderr, "Wrote %s: %d added, %d removed.\n", o.baselinePath, added, removed)
-	return err
+	cmd.PrintErrf("Wrote %s: %d added, %d removed.\n", o.baselinePath, added, removed)
+	return nil
 }
 
 func exitWith(verdict reports.Verdict) error {
@@ -116,17 +105,22 @@ func exitWith(verdict reports.Verdict) error {
 	return nil
 }
 
+// printTable prints lines, with their tabs made into columns.
+func printTable(w io.Writer, lines []string) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	_, err := fmt.Fprintln(table, strings.Join(lines, "\n"))
+	return cmp.Or(err, table.Flush())
+}
+
 // terminalWidth is 0 for anything but a terminal that obeys escape sequences.
 func terminalWidth(w io.Writer) int {
 	file, ok := w.(*os.File)
 	if !ok || os.Getenv("TERM") == "dumb" || !term.IsTerminal(int(file.Fd())) || !enableEscapes(file) {
 		return 0
 	}
-	if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
-		return width
-	}
 	const traditional = 80
-	return traditional
+	width, _, _ := term.GetSize(int(file.Fd())) // It is 0 where the size is not known.
+	return cmp.Or(max(width, 0), traditional)
 }
 
 func terminalFor(w io.Writer) render.Terminal {

@@ -9,9 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/spf13/cobra"
 )
 
-const standardOutput = "-"
+// standardOutput stands in a fileSet, where every other name is an absolute path.
+const standardOutput = "stdout"
 
 // fileSet maps the files that a command uses to the flags that name them, so that no output overwrites another file of the command.
 type fileSet map[string]string
@@ -22,24 +25,34 @@ func (s fileSet) read(flag, path string) {
 	}
 }
 
-// write reserves path for one output, and returns what to pass to writeTo.
-func (s fileSet) write(flag, path string) (string, error) {
-	name := "stdout"
-	if path == standardOutput || path != os.DevNull && isOpenAs(os.Stdout, path) {
-		path = standardOutput
-	} else {
+// write reserves path for one output.
+func (s fileSet) write(flag, path string) error {
+	name := standardOutput
+	if !isStdout(path) {
 		if err := checkWritable(path); err != nil {
-			return "", fmt.Errorf("%s: %w", flag, err)
+			return fmt.Errorf("%s: %w", flag, err)
 		}
 		name = resolve(path)
 	}
 	for taken, other := range s {
-		if path != os.DevNull && (taken == name || path != standardOutput && sameFile(taken, name)) {
-			return "", fmt.Errorf("%s and %s both name %s; give each a file of its own", other, flag, name)
+		if path != os.DevNull && (taken == name || name != standardOutput && sameFile(taken, name)) {
+			return fmt.Errorf("%s and %s both name %s; give each a file of its own", other, flag, name)
 		}
 	}
 	s[name] = flag
-	return path, nil
+	return nil
+}
+
+// console is where text for people goes: stdout, unless an output has taken it.
+func (s fileSet) console(cmd *cobra.Command) io.Writer {
+	if s[standardOutput] != "" {
+		return cmd.ErrOrStderr()
+	}
+	return cmd.OutOrStdout()
+}
+
+func isStdout(path string) bool {
+	return path == "-" || path != os.DevNull && isOpenAs(os.Stdout, path)
 }
 
 // sameFile also sees through a file system that ignores case.
@@ -91,29 +104,24 @@ func checkWritable(path string) error {
 	case !errors.Is(err, fs.ErrNotExist):
 		return cannotWrite(path, err)
 	}
-	trial, err := createBeside(resolve(path))
+	draft, err := createBeside(resolve(path))
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("cannot write %s: the folder %s does not exist or takes no files", path, filepath.Dir(path))
 	} else if err != nil {
 		return cannotWrite(path, err)
 	}
-	return cannotWrite(path, errors.Join(trial.Close(), os.Remove(trial.Name())))
-}
-
-func writeTo(path string, stdout io.Writer, render func(io.Writer) error) error {
-	if path == standardOutput {
-		return render(stdout)
-	}
-	return writeFile(path, render)
+	return cannotWrite(path, errors.Join(draft.Close(), os.Remove(draft.Name())))
 }
 
 // writeFile leaves either the old file or the whole new one. A device or a pipe is written as it is.
-func writeFile(path string, render func(io.Writer) error) error {
-	if isOpenAs(os.Stderr, path) {
-		return cannotWrite(path, render(os.Stderr))
-	}
+func writeFile(cmd *cobra.Command, path string, render func(io.Writer) error) error {
 	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
+	switch {
+	case isStdout(path):
+		return render(cmd.OutOrStdout())
+	case isOpenAs(os.Stderr, path):
+		return cannotWrite(path, render(os.Stderr))
+	case err == nil && !old.Mode().IsRegular():
 		return writeInPlace(path, 0, render)
 	}
 	target := resolve(path)

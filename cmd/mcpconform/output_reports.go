@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,16 +13,6 @@ import (
 
 const formatNames = "json, junit, html or markdown"
 
-// destination is one --report flag.
-type destination struct {
-	render func(*reports.Report, io.Writer) error
-	path   string
-}
-
-func addReportFlag(cmd *cobra.Command, values *[]string) {
-	cmd.Flags().StringArrayVar(values, "report", nil, "write a report: `FORMAT=FILE`, with "+formatNames+", and - for stdout (repeatable)")
-}
-
 var renderers = map[string]func(*reports.Report, io.Writer) error{
 	"json":     (*reports.Report).WriteJSON,
 	"junit":    (*reports.Report).WriteJUnit,
@@ -32,38 +21,31 @@ var renderers = map[string]func(*reports.Report, io.Writer) error{
 	"md":       (*reports.Report).WriteMarkdown,
 }
 
-func parseDestinations(values []string, files fileSet) ([]destination, error) {
-	var destinations []destination
-	for _, value := range values {
+// reportFlags are the values of --report.
+type reportFlags []string
+
+func (f *reportFlags) addFlag(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar((*[]string)(f), "report", nil, "write a report: `FORMAT=FILE`, with "+formatNames+", and - for stdout (repeatable)")
+}
+
+func (f *reportFlags) reserve(files fileSet) error {
+	for _, value := range *f {
 		format, path, _ := strings.Cut(value, "=")
-		if path == "" {
-			return nil, fmt.Errorf("--report %q: write it as FORMAT=FILE, such as junit=report.xml, or json=- for stdout", value)
+		if path == "" || renderers[strings.ToLower(format)] == nil {
+			return fmt.Errorf("--report %q: write it as FORMAT=FILE, such as junit=report.xml; the format must be %s", value, formatNames)
 		}
-		render := renderers[strings.ToLower(format)]
-		if render == nil {
-			return nil, fmt.Errorf("--report %q: the format must be %s", value, formatNames)
+		if err := files.write("--report "+format, path); err != nil {
+			return err
 		}
-		path, err := files.write("--report "+format, path)
-		if err != nil {
-			return nil, err
-		}
-		destinations = append(destinations, destination{render, path})
 	}
-	return destinations, nil
+	return nil
 }
 
-func writeReports(destinations []destination, report *reports.Report, stdout io.Writer) error {
-	var failures []error
-	for _, d := range destinations {
-		failures = append(failures, writeTo(d.path, stdout, func(w io.Writer) error { return d.render(report, w) }))
+// write writes every report, even when one of them fails.
+func (f *reportFlags) write(cmd *cobra.Command, report *reports.Report) (err error) {
+	for _, value := range *f {
+		format, path, _ := strings.Cut(value, "=")
+		err = errors.Join(err, writeFile(cmd, path, func(w io.Writer) error { return renderers[strings.ToLower(format)](report, w) }))
 	}
-	return errors.Join(failures...)
-}
-
-// consoleFor is where text for people goes: stdout, unless a report has taken it.
-func consoleFor(destinations []destination, stdout, stderr io.Writer) io.Writer {
-	if slices.ContainsFunc(destinations, func(d destination) bool { return d.path == standardOutput }) {
-		return stderr
-	}
-	return stdout
+	return err
 }

@@ -20,16 +20,11 @@ func withoutStaleReports(args []string, run func() error) error {
 			earlier[path] = info
 		}
 	}
-	defer func() {
-		for path, was := range earlier {
-			if now, err := os.Stat(path); err == nil && os.SameFile(was, now) && now.ModTime().Equal(was.ModTime()) && isReplaceableReport(path) {
-				_ = os.Remove(resolve(path)) // The command's own error is the one to tell.
-			}
-		}
-	}()
 	err := run()
-	if err == nil {
-		clear(earlier)
+	for path, was := range earlier {
+		if now, _ := os.Stat(path); err != nil && os.SameFile(was, now) && now.ModTime().Equal(was.ModTime()) && isReplaceableReport(path) {
+			_ = os.Remove(resolve(path)) // The command's own error is the one to tell.
+		}
 	}
 	return err
 }
@@ -51,7 +46,7 @@ func reportPaths(args []string) (paths []string) {
 		}
 	}
 	return slices.DeleteFunc(paths, func(path string) bool {
-		return path == standardOutput || slices.ContainsFunc(others, func(other string) bool { return sameFile(strings.TrimPrefix(other, "@"), path) })
+		return isStdout(path) || slices.ContainsFunc(others, func(other string) bool { return sameFile(strings.TrimPrefix(other, "@"), path) })
 	})
 }
 
@@ -64,5 +59,5 @@ func isReplaceableReport(path string) bool {
 	defer file.Close()
 	const enough = 4 << 10
 	start, _ := io.ReadAll(io.LimitReader(file, enough))
-	return regexp.MustCompile(reportStart).Match(start) && !isOpenAs(os.Stdout, path) && !isOpenAs(os.Stderr, path)
+	return regexp.MustCompile(reportStart).Match(start) && !isOpenAs(os.Stderr, path)
 }

@@ -26,17 +26,17 @@ func runOutput(status reports.Status, args ...string) *outputRun {
 	var o outputOptions
 	var run outputRun
 	cmd := &cobra.Command{SilenceErrors: true, SilenceUsage: true, RunE: func(cmd *cobra.Command, _ []string) error {
-		if err := o.prepare(cmd, fileSet{}); err != nil {
+		files := fileSet{}
+		if err := o.prepare(files); err != nil {
 			return err
 		}
 		run.probed = true
-		o.meter.Update(1, "probe")
 		report := &reports.Report{FormatVersion: reports.FormatVersion, Suite: reports.Suite{Edition: reports.Edition}, Protocol: reports.Control, Checks: []reports.Check{
 			{ID: "models.list", Level: reports.Must, Status: status, Profile: "core"},
 			{ID: "server.info", Level: reports.Must, Status: reports.Passed, Profile: "core"},
 		}}
 		report.Conclude()
-		return o.finish(report)
+		return o.finish(cmd, files.console(cmd), report)
 	}}
 	o.addFlags(cmd)
 	cmd.SetArgs(append([]string{}, args...))
@@ -102,7 +102,7 @@ func TestOutputBaselineFromFailureToFix(t *testing.T) {
 func TestAFailedWriteLeavesTheOldFile(t *testing.T) {
 	g := inEmptyFolder(t)
 	g.Expect(os.WriteFile("r.json", []byte("old"), 0o600)).To(Succeed())
-	g.Expect(writeFile("r.json", func(w io.Writer) error {
+	g.Expect(writeFile(&cobra.Command{}, "r.json", func(w io.Writer) error {
 		_, _ = io.WriteString(w, "half")
 		return errors.New("disk full")
 	})).To(MatchError("cannot write r.json: disk full"))

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"github.com/spf13/cobra"
 
 	"github.com/mcpconform/mcpconform/mockserver"
 	"github.com/mcpconform/mcpconform/reports"
@@ -48,7 +49,7 @@ func (v *vendor) check(path string, config suite.Config, options mockserver.Opti
 	config.Handler, config.Allow = mock, []string{"all"}
 	report, err := suite.Run(v.t.Context(), config)
 	v.Expect(err).NotTo(HaveOccurred())
-	v.Expect(writeFile(path, report.WriteJSON)).To(Succeed())
+	v.Expect(writeFile(&cobra.Command{}, path, report.WriteJSON)).To(Succeed())
 	return report
 }
 
@@ -98,7 +99,7 @@ func TestABuyerSeesWhatNarrowedTheRun(t *testing.T) {
 	v := newVendor(t)
 	report := v.check("report.json", suite.Config{MaxItems: 1, ImageSizes: []string{"256x256"}, ImageSamples: 1}, withFaults())
 	report.Notes = nil
-	v.Expect(writeFile("report.json", report.WriteJSON)).To(Succeed())
+	v.Expect(writeFile(&cobra.Command{}, "report.json", report.WriteJSON)).To(Succeed())
 	v.Expect(v.run("verify report.json", 0)).To(And(
 		ContainSubstring("Only the first 1 of 4 models"),
 		MatchRegexp(`plan +edition: \d+, maxItems: 1, .*image: {sizes: \[{width: 256, height: 256}], steps: 10, samples: 1}`)))
@@ -143,8 +144,8 @@ func TestAnEditIsCaughtThoughSignedAfresh(t *testing.T) {
 		v.Expect(report.Verdict).To(Equal(reports.Pass), name)
 		forged, err := certificate.New(certificate.Subject{Vendor: "v", Product: "p", Version: "1"}, report, time.Now())
 		v.Expect(err).NotTo(HaveOccurred())
-		v.Expect(writeFile("forged.json", func(w io.Writer) error { return forged.Sign(w, v.key) })).To(Succeed())
-		v.Expect(writeFile("report.json", report.WriteJSON)).To(Succeed())
+		v.Expect(writeFile(&cobra.Command{}, "forged.json", func(w io.Writer) error { return forged.Sign(w, v.key) })).To(Succeed())
+		v.Expect(writeFile(&cobra.Command{}, "report.json", report.WriteJSON)).To(Succeed())
 
 		v.Expect(v.run("verify forged.json --key key.pub", 1)).To(And(ContainSubstring("the verdict is stated as pass"), ContainSubstring("REJECTED")), name)
 		v.run("verify report.json", 1)
@@ -158,7 +159,7 @@ func TestCertifyNeedsAClaimAndThisBuildsChecks(t *testing.T) {
 	report := v.check("report.json", suite.Config{Skip: []string{"server.*"}}, withFaults())
 	v.Expect(v.run(certifyLine, 1)).To(ContainSubstring("earns no claim"))
 	report.Suite = reports.Suite{Version: "v0.0.1", Edition: reports.Edition, Digest: "sha256:other"}
-	v.Expect(writeFile("report.json", report.WriteJSON)).To(Succeed())
+	v.Expect(writeFile(&cobra.Command{}, "report.json", report.WriteJSON)).To(Succeed())
 	v.Expect(v.run("verify report.json", 3)).To(ContainSubstring("Verify it with mcpconform v0.0.1"))
 	v.Expect(v.run(certifyLine, 1)).To(ContainSubstring("does not verify"))
 }
@@ -182,11 +183,11 @@ func TestDiffPrintsNoCommandThatAReportStates(t *testing.T) {
 	for i := range bad.Exchanges {
 		bad.Exchanges[i].Curl = "echo edited"
 	}
-	v.Expect(writeFile("bad.json", bad.WriteJSON)).To(Succeed())
+	v.Expect(writeFile(&cobra.Command{}, "bad.json", bad.WriteJSON)).To(Succeed())
 	v.Expect(v.run("diff good.json bad.json", 1)).To(Equal(honest))
 
 	bad.Settings.Plan = []byte(`{"maxItems": "unreadable"}`)
-	v.Expect(writeFile("bad.json", bad.WriteJSON)).To(Succeed())
+	v.Expect(writeFile(&cobra.Command{}, "bad.json", bad.WriteJSON)).To(Succeed())
 	v.Expect(v.run("diff good.json bad.json", 1)).To(And(ContainSubstring("Regressions"), Not(ContainSubstring("reproduce"))))
 }
 

@@ -7,15 +7,14 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpconform/mcpconform/internal/apidoc"
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/internal/schemadoc"
 	"github.com/mcpconform/mcpconform/mockserver"
 	"github.com/mcpconform/mcpconform/reports"
@@ -26,36 +25,38 @@ import (
 
 // exportable is one file that the schemas command can print or write.
 type exportable struct {
-	file, about string
-	content     func() []byte
+	name, extension, about string
+	content                func() []byte
 }
 
-// name is the file's path up to its first dot.
-func (e exportable) name() string {
-	name, _, _ := strings.Cut(e.file, ".")
-	return name
+func (e exportable) write(w io.Writer) error {
+	_, err := w.Write(e.content())
+	return err
 }
 
 func exportables(strict bool) []exportable {
 	all := []exportable{
-		{"openapi.json", "OpenAPI 3.1 document of the 19 endpoints, as the mock serves them", func() []byte { return apidoc.OpenAPI("") }},
-		{"typescript.d.ts", "TypeScript declarations of the same", apidoc.TypeScript},
+		{"openapi", ".json", "OpenAPI 3.1 document of the 19 endpoints, as the mock serves them", func() []byte { return apidoc.OpenAPI("") }},
+		{"typescript", ".d.ts", "TypeScript declarations of the same", apidoc.TypeScript},
 	}
-	add := func(folder string, group map[string]*schemas.Schema) {
-		for _, name := range slices.Sorted(maps.Keys(group)) {
-			content := group[name].JSON
-			if strict {
-				content = group[name].StrictJSON
-			}
-			all = append(all, exportable{path.Join(folder, name+".schema.json"), summary(group[name]), content})
+	add := func(name string, schema *schemas.Schema) {
+		content := schema.JSON
+		if strict {
+			content = schema.StrictJSON
 		}
+		all = append(all, exportable{name, ".schema.json", summary(schema), content})
 	}
 	for _, name := range schemas.Names() {
-		add("", map[string]*schemas.Schema{name: schemas.Named(name)})
+		add(name, schemas.Named(name))
 	}
-	add("", map[string]*schemas.Schema{"check-config": suite.ConfigSchema(), "mock-config": mockserver.ConfigSchema()})
-	add("", reports.Schemas())
-	add("jsonrpc", jsonrpc.Schemas())
+	add("check-config", suite.ConfigSchema())
+	add("mock-config", mockserver.ConfigSchema())
+	for _, name := range slices.Sorted(maps.Keys(reports.Schemas())) {
+		add(name, reports.Schemas()[name])
+	}
+	for _, revision := range jsonrpc.Revisions() {
+		add("jsonrpc/server-"+string(revision), jsonrpc.Messages(revision))
+	}
 	return all
 }
 
@@ -68,10 +69,8 @@ func summary(schema *schemas.Schema) string {
 }
 
 func schemasCommand() *cobra.Command {
-	var (
-		folder string
-		strict bool
-	)
+	var folder string
+	var strict bool
 	cmd := &cobra.Command{
 		Use:   "schemas [NAME]",
 		Short: "List or export the JSON Schemas, the OpenAPI document and TypeScript types",
@@ -79,18 +78,13 @@ func schemasCommand() *cobra.Command {
 			"Each schema is a self-contained file of JSON Schema draft-07.",
 		Example: "  mcpconform schemas model-list\n  mcpconform schemas typescript > mcp.d.ts\n  mcpconform schemas --out schemas/",
 		Args:    cobra.MaximumNArgs(1),
-		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-			for _, e := range exportables(false) {
-				if len(args) == 0 {
-					names = append(names, cobra.CompletionWithDesc(e.name(), e.about))
-				}
-			}
-			return names, cobra.ShellCompDirectiveNoFileComp
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			return lists.Map(exportables(false), func(e exportable) string { return cobra.CompletionWithDesc(e.name, e.about) }), cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			chosen := exportables(strict)
 			if len(args) == 1 {
-				i := slices.IndexFunc(chosen, func(e exportable) bool { return strings.EqualFold(e.name(), args[0]) || e.file == args[0] })
+				i := slices.IndexFunc(chosen, func(e exportable) bool { return strings.EqualFold(e.name, args[0]) || e.name+e.extension == args[0] })
 				if i < 0 {
 					return fmt.Errorf("no schema is named %q; \"mcpconform schemas\" lists them", args[0])
 				}
@@ -98,12 +92,11 @@ func schemasCommand() *cobra.Command {
 			}
 			switch {
 			case cmd.Flags().Changed("out"):
-				return writeExportables(cmd.OutOrStdout(), folder, chosen)
+				return writeExportables(cmd, folder, chosen)
 			case len(args) == 1:
-				_, err := cmd.OutOrStdout().Write(chosen[0].content())
-				return err
+				return chosen[0].write(cmd.OutOrStdout())
 			}
-			return listExportables(cmd.OutOrStdout(), chosen)
+			return printTable(cmd.OutOrStdout(), lists.Map(chosen, func(e exportable) string { return e.name + "\t" + e.about }))
 		},
 	}
 	cmd.Flags().StringVar(&folder, "out", "", "write files into this `folder`: all of them, or the one named")
@@ -112,31 +105,19 @@ func schemasCommand() *cobra.Command {
 	return cmd
 }
 
-func listExportables(out io.Writer, all []exportable) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	for _, e := range all {
-		fmt.Fprintf(table, "%s\t%s\n", e.name(), e.about)
-	}
-	return table.Flush()
-}
-
-func writeExportables(out io.Writer, folder string, all []exportable) error {
-	if folder == "" || folder == standardOutput {
+func writeExportables(cmd *cobra.Command, folder string, all []exportable) error {
+	if folder == "" || folder == "-" {
 		return errors.New("--out needs a folder; to print a schema, give its name without --out")
 	}
 	for _, e := range all {
-		file := filepath.Join(folder, filepath.FromSlash(e.file))
+		file := filepath.Join(folder, filepath.FromSlash(e.name+e.extension))
 		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
 			return cannotWrite(file, err)
 		}
-		err := writeFile(file, func(w io.Writer) error {
-			_, err := w.Write(e.content())
-			return err
-		})
-		if err != nil {
+		if err := writeFile(cmd, file, e.write); err != nil {
 			return err
 		}
-		fmt.Fprintln(out, file)
+		fmt.Fprintln(cmd.OutOrStdout(), file)
 	}
 	return nil
 }

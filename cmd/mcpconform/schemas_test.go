@@ -89,10 +89,10 @@ func TestEveryExportedSchemaIsSelfContainedPlainDraft7(t *testing.T) {
 	keywords := compileAlone(g, onlyDraft7Keywords)
 	g.Expect(keywords.Validate(parseSchemaJSON(g, `{"properties":{"a":{"items":{"requierd":["b"]}}}}`))).NotTo(Succeed())
 	for _, e := range exportables(true) {
-		if strings.HasSuffix(e.file, ".schema.json") {
+		if e.extension == ".schema.json" {
 			text := string(e.content())
-			g.Expect(compileAlone(g, text).DraftVersion).To(Equal(7), e.file)
-			g.Expect(keywords.Validate(parseSchemaJSON(g, text))).To(Succeed(), e.file)
+			g.Expect(compileAlone(g, text).DraftVersion).To(Equal(7), e.name)
+			g.Expect(keywords.Validate(parseSchemaJSON(g, text))).To(Succeed(), e.name)
 		}
 	}
 }

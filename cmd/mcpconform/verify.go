@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,9 +20,9 @@ import (
 )
 
 type verifyOptions struct {
-	keyPath     string
-	required    []string
-	reportFlags []string
+	keyPath  string
+	required []string
+	reports  reportFlags
 }
 
 func verifyCommand() *cobra.Command {
@@ -42,22 +43,15 @@ func verifyCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&o.keyPath, "key", "", "the vendor's Ed25519 public key, a PEM `FILE`; a certificate needs it")
 	cmd.Flags().StringSliceVar(&o.required, "require", nil, "exit 1 unless each `PROFILE` or PROFILE:strict is claimed")
-	addReportFlag(cmd, &o.reportFlags)
+	o.reports.addFlag(cmd)
 	return cmd
 }
 
 func (o *verifyOptions) run(cmd *cobra.Command, path string) error {
-	// An unset variable in a script must not waive the signature or the claims.
-	for name, empty := range map[string]bool{"key": o.keyPath == "", "require": len(o.required) == 0} {
-		if empty && cmd.Flags().Changed(name) {
-			return fmt.Errorf("--%s cannot be empty", name)
-		}
-	}
 	files := fileSet{}
 	files.read("the file to verify", path)
 	files.read("--key", o.keyPath)
-	destinations, err := parseDestinations(o.reportFlags, files)
-	if err != nil {
+	if err := cmp.Or(refuseEmpty(cmd, "key", "require"), o.reports.reserve(files)); err != nil {
 		return err
 	}
 	report, claims, facts, err := o.open(path)
@@ -72,13 +66,12 @@ func (o *verifyOptions) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	console := consoleFor(destinations, cmd.OutOrStdout(), cmd.ErrOrStderr())
 	if verification.Verdict() == reports.Pass {
-		err = writeReports(destinations, verification.Report(), cmd.OutOrStdout())
-	} else if len(destinations) > 0 {
+		err = o.reports.write(cmd, verification.Report())
+	} else if len(o.reports) > 0 {
 		defer cmd.PrintErrln("mcpconform: no report was written, since the file does not verify")
 	}
-	if err := errors.Join(err, showVerification(console, verification, facts...)); err != nil {
+	if err := errors.Join(err, showVerification(files.console(cmd), verification, facts...)); err != nil {
 		return err
 	}
 	if verification.Verdict() == reports.Pass && len(unmet) > 0 {
@@ -113,7 +106,7 @@ func (o *verifyOptions) open(path string) (*reports.Report, []reports.Claim, []r
 func showVerification(w io.Writer, v *reports.Verification, facts ...render.Fact) error {
 	return terminalFor(w).WriteVerification(w, render.Verification{
 		Verdict: v.Verdict(), Stated: v.Stated, Judged: (*result.Report)(v.Judged),
-		Differences: v.Differences, Corrections: lists.Map(v.Corrections, reports.Correction.String), NotCovered: v.NotCovered,
+		Differences: v.Differences, Corrections: v.Corrections, NotCovered: v.NotCovered,
 	}, facts...)
 }
 

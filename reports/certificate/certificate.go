@@ -4,7 +4,6 @@ package certificate
 
 import (
 	"bytes"
-	"context"
 	"crypto/ed25519"
 	"encoding/json"
 	"errors"
@@ -14,14 +13,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/secure-systems-lab/go-securesystemslib/dsse"
-
 	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/reports/internal/stored"
 )
-
-const payloadType = "application/vnd.mcpconform.certificate+json"
 
 // ErrSignature is wrapped by the error for a certificate that the given key did not sign as it stands.
 var ErrSignature = errors.New("the signature is not valid")
@@ -77,15 +72,7 @@ func (c *Certificate) Sign(w io.Writer, key ed25519.PrivateKey) error {
 		return err
 	}
 	body.WriteString("}\n")
-	signer, err := dsse.NewEnvelopeSigner(signingKey{key})
-	if err != nil {
-		return err
-	}
-	envelope, err := signer.SignPayload(context.Background(), payloadType, body.Bytes())
-	if err != nil {
-		return err
-	}
-	return json.NewEncoder(w).Encode(envelope)
+	return json.NewEncoder(w).Encode(wrap(body.Bytes(), key))
 }
 
 // Read opens a certificate that key has signed. Whether its claims follow
@@ -99,16 +86,9 @@ func open(data []byte, key ed25519.PublicKey) (*Certificate, error) {
 	if err != nil {
 		return nil, err
 	}
-	object, err := stored.Object("certificate", body)
-	if err != nil {
-		return nil, err
-	}
-	if err := stored.Check("certificate", object, reports.FormatVersion, reports.Schemas()["certificate"]); err != nil {
-		return nil, err
-	}
 	p := payload{Certificate: &Certificate{}}
-	if err := json.Unmarshal(body, &p); err != nil {
-		return nil, fmt.Errorf("the certificate was edited or damaged: %s", render.Printable(err.Error()))
+	if err := stored.Decode("certificate", body, reports.FormatVersion, reports.Schemas()["certificate"], &p); err != nil {
+		return nil, err
 	}
 	if p.Report, err = reports.Parse(p.Evidence); err != nil {
 		return nil, err

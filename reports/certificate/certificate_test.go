@@ -18,7 +18,9 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"github.com/secure-systems-lab/go-securesystemslib/dsse"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/reports"
 )
 
@@ -61,6 +63,12 @@ func TestACertificateIsPlainDSSE(t *testing.T) {
 	envelope, body := signed(g, c, private)
 	g.Expect(envelope).To(MatchJSON(signedByHand(private, body)))
 	g.Expect(open([]byte(envelope), public)).To(Equal(c))
+	var urlSafe dsse.Envelope
+	g.Expect(json.Unmarshal([]byte(envelope), &urlSafe)).To(Succeed())
+	g.Expect(urlSafe.Signatures[0].Sig).To(MatchRegexp(`[+/]`))
+	other := strings.NewReplacer("+", "-", "/", "_").Replace
+	urlSafe.Payload, urlSafe.Signatures = other(urlSafe.Payload), []dsse.Signature{{Sig: "AAAA"}, {Sig: other(urlSafe.Signatures[0].Sig)}}
+	g.Expect(open(jsonvalue.Marshal(urlSafe), public)).To(Equal(c))
 	g.Expect(open([]byte(strings.Replace(envelope, "SHA256:", "another tool's id ", 1)), public)).To(Equal(c))
 }
 

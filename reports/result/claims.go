@@ -54,8 +54,8 @@ func (r *Report) claim(own, core []*Check) Claim {
 		return Claim{claim.Profile, NotOffered, own[0].Message}
 	}
 	obstacle := func(level Level) string {
-		if len(shortfall(core, level)) > 0 {
-			return cmp.Or(shortfall(own, level), "in core, "+shortfall(core, level))
+		if inCore := shortfall(core, level); inCore != "" {
+			return cmp.Or(shortfall(own, level), "in core, "+inCore)
 		}
 		return shortfall(own, level)
 	}

@@ -1,5 +1,7 @@
 package result
 
+import "github.com/mcpconform/mcpconform/internal/lists"
+
 // Verdict is the outcome of a whole run.
 type Verdict string
 
@@ -47,34 +49,27 @@ func (r *Report) Conclude() {
 }
 
 func (r *Report) count() Summary {
-	s := Summary{Requests: len(r.Exchanges)}
-	byStatus := map[Status]int{}
-	for i := range r.Checks {
-		byStatus[r.Checks[i].Status]++
-		if r.Checks[i].Baselined {
-			s.Baselined++
-		}
+	with := func(status Status) int {
+		return len(lists.Where(r.Checks, func(c *Check) bool { return c.Status == status }))
 	}
-	s.Passed, s.Failed, s.Warned = byStatus[Passed], byStatus[Failed], byStatus[Warned]
-	s.NotApplicable, s.Excluded, s.NotRun = byStatus[NotApplicable], byStatus[Excluded], byStatus[NotRun]
-	for i := range r.Exchanges {
-		if r.Exchanges[i].Inference {
-			s.InferenceCalls++
-		}
+	return Summary{
+		Passed: with(Passed), Failed: with(Failed), Warned: with(Warned),
+		NotApplicable: with(NotApplicable), Excluded: with(Excluded), NotRun: with(NotRun),
+		Baselined:      len(lists.Where(r.Checks, func(c *Check) bool { return c.Baselined })),
+		Requests:       len(r.Exchanges),
+		InferenceCalls: len(lists.Where(r.Exchanges, func(e *Exchange) bool { return e.Inference })),
 	}
-	return s
 }
 
 func (r *Report) decide() Verdict {
 	known := map[string]bool{}
-	for i := range r.Checks {
-		known[r.Checks[i].ID] = r.Checks[i].Baselined
+	for _, c := range r.Checks {
+		known[c.ID] = c.Baselined
 	}
 	failed := len(r.StaleBaseline) > 0
 	incomplete := r.Stopped != "" || len(r.Leftovers) > 0 || r.Suite.Judged() >= 2 && r.Summary.Passed+r.Summary.Warned+r.Summary.Failed == 0
 	narrowed := false
-	for i := range r.Checks {
-		c := &r.Checks[i]
+	for _, c := range r.Checks {
 		switch {
 		// A known failure also accounts for the checks that it blocks.
 		case c.Status == Excluded, c.Status == Failed && c.Baselined, c.Status == NotRun && known[c.BlockedBy]:

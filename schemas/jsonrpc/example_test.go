@@ -26,3 +26,13 @@ func ExampleDefinition() {
 	// [/content/0/type: expected "text", "image" or "resource", got the string "audio"]
 	// []
 }
+
+func ExampleMessages() {
+	document, _ := schemas.Decode([]byte(`{"id": 1, "result": {}}`))
+	for _, revision := range jsonrpc.Revisions()[:2] {
+		fmt.Println(revision, jsonrpc.Messages(revision).Validate(document.Value, schemas.Must))
+	}
+	// Output:
+	// 2024-11-05 [/jsonrpc: expected "2.0", got nothing]
+	// 2025-03-26 [/jsonrpc: expected "2.0", got nothing]
+}

@@ -23,14 +23,10 @@ var source []byte
 
 var allRevisions = sync.OnceValue(func() map[string]any { return schemadoc.Decode(source) })
 
-// Schemas returns the whole document of each revision, by the name under which it is exported.
-func Schemas() map[string]*schemas.Schema {
-	all := map[string]*schemas.Schema{}
+// Messages returns the schema of any message that a server sends in a revision, with every definition.
+func Messages(revision Revision) *schemas.Schema {
 	names := slices.AppendSeq([]string{"message"}, maps.Keys(jsonvalue.Object(allRevisions()["definitions"])))
-	for _, revision := range Revisions() {
-		all["server-"+string(revision)] = schemas.Compile(document(revision, names...))
-	}
-	return all
+	return schemas.Compile(document(revision, names...))
 }
 
 type definitionKey struct {

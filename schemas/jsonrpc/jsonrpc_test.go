@@ -83,8 +83,8 @@ func TestEachRevisionAcceptsWhatItDefines(t *testing.T) {
 
 func TestExportedSchemasHaveNoRevisionMarks(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(Schemas()).To(HaveLen(len(Revisions())))
-	for name, schema := range Schemas() {
+	for _, revision := range Revisions() {
+		name, schema := string(revision), Messages(revision)
 		g.Expect(string(schema.JSON())).NotTo(Or(ContainSubstring("x-since"), ContainSubstring("x-before")), name)
 	}
 }

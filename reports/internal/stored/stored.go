@@ -2,10 +2,12 @@
 package stored
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/mcpconform/mcpconform/internal/files"
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/internal/validator"
 	"github.com/mcpconform/mcpconform/schemas"
 )
@@ -45,9 +47,15 @@ func Object(kind string, data []byte) (map[string]any, error) {
 	return object, nil
 }
 
-// Check holds an object to its format's version and schema.
-func Check(kind string, object map[string]any, newest int, schema *schemas.Schema) error {
-	if object["formatVersion"] == nil {
+// Decode holds a file to its format's version and schema, and then decodes it.
+func Decode(kind string, data []byte, newest int, schema *schemas.Schema, into any) error {
+	object, err := Object(kind, data)
+	switch {
+	case err != nil:
+		return err
+	case object["payloadType"] != nil:
+		return fmt.Errorf("this is a certificate, not a %s; verify takes it, with --key", kind)
+	case object["formatVersion"] == nil:
 		return fmt.Errorf("not an mcpconform %s: it has no formatVersion", kind)
 	}
 	if err := files.CheckVersion(kind, object, newest); err != nil {
@@ -55,6 +63,9 @@ func Check(kind string, object map[string]any, newest int, schema *schemas.Schem
 	}
 	if violations := validator.Check(schema, object); len(violations) > 0 {
 		return fmt.Errorf("the %s was edited or damaged: %s", kind, violations[0])
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return fmt.Errorf("the %s was edited or damaged: %s", kind, render.Line(err.Error()))
 	}
 	return nil
 }
