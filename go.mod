@@ -4,6 +4,7 @@ go 1.27.0
 
 require (
 	github.com/agnivade/levenshtein v1.2.2
+	github.com/dustin/go-humanize v1.1.0
 	github.com/getkin/kin-openapi v0.154.0
 	github.com/jarcoal/httpmock v1.4.2
 	github.com/jstemmer/go-junit-report/v2 v2.1.0

@@ -80,7 +80,7 @@ func TestMockTakesItsTokenFromTheEnvironment(t *testing.T) {
 
 func TestMockRefusesBadFlags(t *testing.T) {
 	for args, want := range map[string]string{
-		"--token=":                     "--token is empty",
+		"--token=":                     "--token cannot be empty",
 		"--instant --latency 1s":       "instant",
 		"--latency -1s":                "latencyMs",
 		"--fault gremlins":             "mcpconform faults",

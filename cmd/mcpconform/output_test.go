@@ -60,7 +60,7 @@ func TestOutputWritesSeveralReportsAndKeepsStdoutClean(t *testing.T) {
 	run := runOutput(reports.Failed, "--report", "json=-", "--report", "JUnit=a=b,c.xml", "--report", "html=r.html", "--report", "markdown=r.md")
 	g.Expect(run.err).To(Equal(exitCode(1)))
 	g.Expect(reports.Parse([]byte(run.stdout.String()))).To(HaveField("Verdict", reports.Fail))
-	g.Expect(run.stderr.String()).To(And(ContainSubstring("\n::error title=models.list::"), ContainSubstring("FAIL"), Not(ContainSubstring("\x1b"))))
+	g.Expect(run.stderr.String()).To(And(HavePrefix("::error title=models.list::"), ContainSubstring("FAIL"), Not(ContainSubstring("\x1b"))))
 	g.Expect(filepath.Glob("*")).To(ConsistOf("a=b,c.xml", "r.html", "r.md", "summary.md"))
 	g.Expect(os.ReadFile("summary.md")).To(HavePrefix("earlier\n## ❌"))
 }

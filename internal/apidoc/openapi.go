@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
@@ -88,12 +89,9 @@ func responseSchemas(e schemas.Endpoint) []*schemas.Schema {
 func media(forms ...*schemas.Schema) object { return object{"schema": anyOfTypes(forms)} }
 
 func anyOfTypes(forms []*schemas.Schema) object {
-	if len(forms) == 1 {
-		return typeReference(title(forms[0]))
-	}
-	var references []any
-	for _, schema := range forms {
-		references = append(references, typeReference(title(schema)))
+	references := lists.Map(forms, func(schema *schemas.Schema) any { return typeReference(title(schema)) })
+	if len(references) == 1 {
+		return jsonvalue.Object(references[0])
 	}
 	return object{"anyOf": references}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/internal/words"
 	"github.com/mcpconform/mcpconform/reports/result"
@@ -40,7 +42,7 @@ func timeline(e *result.Exchange) pageStream {
 	body, chunks := e.Response.Body, e.Response.Chunks
 	stream := pageStream{
 		Exchange: e, MoreChunks: max(0, len(chunks)-chunksShown),
-		Facts: fmt.Sprintf("first bytes after %s · %s · %s", duration(chunks[0].AtMS), words.Count(len(chunks), "read"), byteCount(len(body))),
+		Facts: fmt.Sprintf("first bytes after %s · %s · %s", duration(chunks[0].AtMS), words.Count(len(chunks), "read"), humanize.Bytes(uint64(len(body)))),
 	}
 	var area, ticks strings.Builder
 	// Reads closer together than this, in percent of the width, are drawn as one.

@@ -57,9 +57,12 @@ func (p *printer) rows(indent int, s style, texts []string) {
 	}
 }
 
-func (p *printer) heading(text string) {
-	p.row(0)
-	p.row(0, p.paint(bold, text))
+// heading is left out if it would stand over no items.
+func (p *printer) heading(text string, items int) {
+	if items > 0 {
+		p.row(0)
+		p.row(0, p.paint(bold, text))
+	}
 }
 
 // prose prints wrapped text after a dim label, which may be empty.

@@ -40,6 +40,7 @@ func (t Terminal) WriteReport(w io.Writer, r *result.Report) error {
 	}
 	p.list("Out-of-date baseline", red, lists.Map(r.StaleBaseline, staleLine))
 	p.leftovers(r)
+	p.list("Stopped early", yellow, nonEmpty(r.Stopped))
 	p.verdict(r)
 	return p.writeTo(w)
 }
@@ -84,7 +85,7 @@ func (p *printer) broken(r *result.Report, title string, o outcome) {
 		groups = lists.GroupBy(checks, checkID)
 	}
 	for _, section := range lists.GroupBy(groups, func(alike []*result.Check) string { return alike[0].Section }) {
-		p.heading(title + " · " + section[0][0].Section)
+		p.heading(title+" · "+section[0][0].Section, len(section))
 		for _, alike := range section {
 			c, limit := alike[0], causesShown
 			if p.Verbose {
@@ -107,10 +108,10 @@ func (p *printer) known(r *result.Report) {
 		p.broken(r, "Known failures", known)
 	}
 	checks := checksWith(r, known)
-	if len(checks) == 0 || p.Quiet {
+	if p.Quiet {
 		return
 	}
-	p.heading("Known failures, from the baseline")
+	p.heading("Known failures, from the baseline", len(checks))
 	for _, c := range checks {
 		p.row(2, p.mark(known), p.paint(plain, c.ID), p.paint(dim, Line(c.BaselineReason)))
 	}
@@ -118,10 +119,7 @@ func (p *printer) known(r *result.Report) {
 
 func (p *printer) notRun(r *result.Report) {
 	reasons := whyNotRun(r)
-	if len(reasons) == 0 {
-		return
-	}
-	p.heading("Not run")
+	p.heading("Not run", len(reasons))
 	for i, why := range reasons {
 		if rest := len(reasons) - i; i == reasonsShown && rest > 1 && !p.Verbose {
 			p.row(2, p.paint(dim, "… and "+words.Count(rest, "more cause")+"; --verbose lists them"))
@@ -132,18 +130,14 @@ func (p *printer) notRun(r *result.Report) {
 }
 
 func (p *printer) list(title string, s style, items []string) {
-	if len(items) > 0 {
-		p.heading(title)
-	}
+	p.heading(title, len(items))
 	for _, item := range items {
 		p.prose(2, "• ", s, item)
 	}
 }
 
 func (p *printer) leftovers(r *result.Report) {
-	if len(r.Leftovers) > 0 {
-		p.heading("Left changed on the server")
-	}
+	p.heading("Left changed on the server", len(r.Leftovers))
 	for _, left := range r.Leftovers {
 		p.prose(2, "• ", red, left.What)
 		if left.Undo != "" {
@@ -167,10 +161,6 @@ func (p *printer) banner(s style, word, sentence string) int {
 }
 
 func (p *printer) verdict(r *result.Report) {
-	if r.Stopped != "" {
-		p.heading("Stopped early")
-		p.prose(2, "", yellow, r.Stopped)
-	}
 	indent := p.banner(verdictStyles[r.Verdict], string(r.Verdict), Meaning(r))
 	p.row(indent, p.tally(tallyOf(lists.Where(r.Checks, nil))))
 	p.row(indent, p.paint(dim, effort(r)))

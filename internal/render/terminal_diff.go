@@ -42,9 +42,7 @@ func (t Terminal) WriteDiff(w io.Writer, d *result.Diff, strict bool) error {
 }
 
 func (p *printer) breaks(d *result.Diff, title string, changes []result.Change) {
-	if len(changes) > 0 {
-		p.heading(title)
-	}
+	p.heading(title, len(changes))
 	for _, c := range changes {
 		o, remark := outcome(c.After.Status), movement(c)
 		if len(c.Spread) > 0 {
@@ -61,9 +59,7 @@ func (p *printer) run(label string, r *result.Report) {
 }
 
 func (p *printer) changes(title string, o outcome, changes []result.Change) {
-	if len(changes) > 0 {
-		p.heading(title)
-	}
+	p.heading(title, len(changes))
 	const listed = 20
 	for _, same := range lists.GroupBy(changes, movement) {
 		if len(same) > listed && o == notRun {

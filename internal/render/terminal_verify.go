@@ -63,7 +63,7 @@ func (t Terminal) WriteVerification(w io.Writer, v Verification, facts ...Fact) 
 var standingOutcomes = map[result.Standing]outcome{result.Withheld: failed, result.NotOffered: notApplicable}
 
 func (p *printer) claims(claims []result.Claim) {
-	p.heading("Profiles that the evidence supports")
+	p.heading("Profiles that the evidence supports", len(claims))
 	width := 0
 	for _, c := range claims {
 		width = max(width, columns(c.Profile))

@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/mcpconform/mcpconform/internal/words"
 )
 
@@ -82,7 +84,7 @@ func clip[T ~string | ~[]byte](s T, limit int) string {
 	if len(start) == len(s) {
 		return string(s)
 	}
-	return fmt.Sprintf("%s… (%s more)", string(start), byteCount(len(s)-len(start)))
+	return fmt.Sprintf("%s… (%s more)", string(start), humanize.Bytes(uint64(len(s)-len(start))))
 }
 
 const (

@@ -169,6 +169,17 @@ func Edition(s result.Suite) string {
 	return text
 }
 
+func duration(ms float64) string {
+	switch {
+	case ms >= 1000:
+		return fmt.Sprintf("%.1f s", ms/1000)
+	case ms >= 10:
+		return fmt.Sprintf("%.0f ms", ms)
+	default:
+		return fmt.Sprintf("%.1f ms", ms)
+	}
+}
+
 func date(r *result.Report) string { return r.StartedAt.UTC().Format("2 January 2006, 15:04 UTC") }
 
 func flags(s result.Settings) string {
