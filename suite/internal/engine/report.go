@@ -70,5 +70,5 @@ func (r *Run) advice() string {
 	if missing == 0 {
 		return ""
 	}
-	return fmt.Sprintf("This run only read. To run the rest, add --allow all (or --allow %s); to gate on reads alone, add --allow none.", missing)
+	return fmt.Sprintf("This run only read. To run the rest, add --allow all (or --allow %s); to judge the reads alone, add --allow none.", missing)
 }

@@ -34,7 +34,7 @@ func misbehave(server *plainServer, behaviour string, r incoming) (handled bool)
 	switch behaviour + " on " + r.Method {
 	case "banner on initialize":
 		fmt.Print("\nlistening \x1b[31mnow\n")
-	case "crash on mcpconform/unknown", "legacy-crash on server/discover":
+	case "crash on mcpconform/unknown", "older-crash on server/discover":
 		fmt.Fprintln(os.Stderr, "panic: no such method")
 		os.Exit(7)
 	case "long-line on tools/call":
@@ -92,7 +92,7 @@ func checkStdio(t *testing.T, command string) *reports.Report {
 
 func TestLegalStdioServersPass(t *testing.T) {
 	t.Parallel()
-	for _, behaviour := range []string{"plain", "legacy-crash", "mute"} {
+	for _, behaviour := range []string{"plain", "older-crash", "mute"} {
 		t.Run(behaviour, func(t *testing.T) {
 			t.Parallel()
 			expectPass(t, checkStdio(t, serverCommand(behaviour)))
