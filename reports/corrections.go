@@ -26,6 +26,6 @@ func corrections(before, now *Report) (found []string) {
 	for i, c := range now.Claims() {
 		add("the profile "+c.Profile, claimed[i].Standing.Label(), c.Standing.Label(), c.Reason)
 	}
-	add("the verdict", string(before.Verdict), string(now.Verdict), render.Meaning(now.data()))
+	add("the verdict", string(before.Verdict), string(now.Verdict), render.Meaning(&now.Report))
 	return found
 }

@@ -12,7 +12,7 @@ func Compare(before, after *Report) (*Diff, error) {
 	if before.Protocol != after.Protocol {
 		return nil, fmt.Errorf("the reports are of different protocols: %s and %s", before.Protocol.Title(), after.Protocol.Title())
 	}
-	d := &Diff{Before: before.data(), After: after.data()}
+	d := &Diff{Before: &before.Report, After: &after.Report}
 	earlier, later := before.checksByID(), after.checksByID()
 	for _, c := range lists.Where(after.Checks, nil) {
 		record(d, Change{Before: earlier[c.ID], After: c})

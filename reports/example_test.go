@@ -1,6 +1,7 @@
 package reports_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/mcpconform/mcpconform/mockserver"
 	"github.com/mcpconform/mcpconform/reports"
+	"github.com/mcpconform/mcpconform/schemas"
 	"github.com/mcpconform/mcpconform/suite"
 )
 
@@ -39,9 +41,58 @@ func ExampleRead() {
 	// metrics.read.answers failed at GET /metrics
 }
 
+func ExampleParse() {
+	_, err := reports.Parse([]byte(`{"formatVersion": 99}`))
+	fmt.Println(err)
+	// Output: the report has format version 99, and this mcpconform reads up to 2; use a newer mcpconform
+}
+
+func ExampleSchemas() {
+	document, _ := schemas.Decode([]byte(`{"formatVersion": 1}`))
+	fmt.Println(reports.Schemas()["baseline"].Validate(document.Value, schemas.Must))
+	// Output: [/knownFailures: expected an object or null, got nothing]
+}
+
+func ExampleReport_Conclude() {
+	report := reports.Report{Checks: []reports.Check{{Status: reports.Passed}, {Status: reports.Excluded}}}
+	report.Conclude()
+	fmt.Println(report.Verdict, report.Summary.Passed)
+	// Output: partial 1
+}
+
+func ExampleReport_WriteJSON() {
+	var stored bytes.Buffer
+	if err := read().WriteJSON(&stored); err != nil {
+		log.Fatal(err)
+	}
+	again, err := reports.Parse(stored.Bytes())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(again.Verdict, len(again.Exchanges))
+	// Output: fail 105
+}
+
+func ExampleReport_WriteHTML() {
+	var page strings.Builder
+	if err := read().WriteHTML(&page); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(strings.Contains(page.String(), "<title>Conformance report: fail"))
+	// Output: true
+}
+
+func ExampleReport_WriteJUnit() {
+	var file strings.Builder
+	if err := read().WriteJUnit(&file); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(strings.Count(file.String(), "<failure "), "failures")
+	// Output: 2 failures
+}
+
 func ExampleReport_WriteMarkdown() {
 	var page strings.Builder
-	// WriteHTML, WriteJUnit and WriteJSON work in the same way.
 	if err := read().WriteMarkdown(&page); err != nil {
 		log.Fatal(err)
 	}
@@ -123,6 +174,6 @@ func ExampleVerify() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(verification.Verdict(), len(verification.Differences))
-	// Output: pass 0
+	fmt.Println(verification.Verdict(), len(verification.Differences), verification.Report().Verdict)
+	// Output: pass 0 partial
 }

@@ -4,30 +4,29 @@ import "github.com/mcpconform/mcpconform/reports/result"
 
 // The parts of a report and of a comparison. Package [result] documents their fields.
 type (
-	Body           = result.Body
-	Change         = result.Change
-	Check          = result.Check
-	Chunk          = result.Chunk
-	Claim          = result.Claim
-	Diff           = result.Diff
-	EarlierEdition = result.EarlierEdition
-	Exchange       = result.Exchange
-	Finding        = result.Finding
-	Image          = result.Image
-	Leftover       = result.Leftover
-	Level          = result.Level
-	Protocol       = result.Protocol
-	Request        = result.Request
-	Response       = result.Response
-	Settings       = result.Settings
-	StaleEntry     = result.StaleEntry
-	Standing       = result.Standing
-	Status         = result.Status
-	Suite          = result.Suite
-	Summary        = result.Summary
-	Trouble        = result.Trouble
-	TroubleKind    = result.TroubleKind
-	Verdict        = result.Verdict
+	Body        = result.Body
+	Change      = result.Change
+	Check       = result.Check
+	Chunk       = result.Chunk
+	Claim       = result.Claim
+	Diff        = result.Diff
+	Exchange    = result.Exchange
+	Finding     = result.Finding
+	Image       = result.Image
+	Leftover    = result.Leftover
+	Level       = result.Level
+	Protocol    = result.Protocol
+	Request     = result.Request
+	Response    = result.Response
+	Settings    = result.Settings
+	StaleEntry  = result.StaleEntry
+	Standing    = result.Standing
+	Status      = result.Status
+	Suite       = result.Suite
+	Summary     = result.Summary
+	Trouble     = result.Trouble
+	TroubleKind = result.TroubleKind
+	Verdict     = result.Verdict
 )
 
 // The two protocols: the REST Model Control Protocol, and the JSON-RPC Model Context Protocol.

@@ -19,36 +19,29 @@ const FormatVersion = 2
 const Edition = 2
 
 // Report is the whole result of one run: its Verdict and Summary, its Checks, and the Exchanges
-// that they judged. It holds no secret. See [result.Report] for every field.
-type Report result.Report
-
-func (r *Report) data() *result.Report { return (*result.Report)(r) }
+// that they judged. It holds no secret. See [result.Report] for those, and for Claims, Conclude and Exchange.
+type Report struct {
+	result.Report
+	// Earlier is set by a [Judge] that was given a report of an earlier edition.
+	Earlier *EarlierEdition `json:"-"`
+}
 
 // WriteJSON writes the whole report, in the form that [Read] opens.
-func (r *Report) WriteJSON(w io.Writer) error { return render.JSON(w, r.data()) }
+func (r *Report) WriteJSON(w io.Writer) error { return render.JSON(w, &r.Report) }
 
 // WriteHTML writes one page that loads nothing and reads fully without its script.
-func (r *Report) WriteHTML(w io.Writer) error { return render.HTML(w, r.data()) }
+func (r *Report) WriteHTML(w io.Writer) error { return render.HTML(w, &r.Report) }
 
 // WriteJUnit writes a test case for each check. The file has a failure or an
 // error exactly when the run's exit code is not 0.
-func (r *Report) WriteJUnit(w io.Writer) error { return render.JUnit(w, r.data()) }
+func (r *Report) WriteJUnit(w io.Writer) error { return render.JUnit(w, &r.Report) }
 
 // WriteMarkdown writes the report for a pull request or a step summary.
-func (r *Report) WriteMarkdown(w io.Writer) error { return render.Markdown(w, r.data()) }
+func (r *Report) WriteMarkdown(w io.Writer) error { return render.Markdown(w, &r.Report) }
 
 // Explain renders one broken check as printable plain text: the requirement,
 // what was expected and found where, and the command that reproduces it.
-func (r *Report) Explain(c *Check) string { return render.Explain(r.data(), c) }
-
-// Claims judges each profile that the checks name, core first.
-func (r *Report) Claims() []Claim { return r.data().Claims() }
-
-// Conclude sets Summary and Verdict from the rest of the report.
-func (r *Report) Conclude() { r.data().Conclude() }
-
-// Exchange returns the exchange with the given id, or nil.
-func (r *Report) Exchange(id int) *Exchange { return r.data().Exchange(id) }
+func (r *Report) Explain(c *Check) string { return render.Explain(&r.Report, c) }
 
 func (r *Report) checksByID() map[string]*Check {
 	byID := make(map[string]*Check, len(r.Checks))

@@ -88,17 +88,17 @@ func rendered(t testing.TB, write func(io.Writer) error) string {
 }
 
 func shown(t render.Terminal, r *Report) func(io.Writer) error {
-	return func(w io.Writer) error { return t.WriteReport(w, r.data()) }
+	return func(w io.Writer) error { return t.WriteReport(w, &r.Report) }
 }
 
 func annotations(r *Report) func(io.Writer) error {
-	return func(w io.Writer) error { return render.Annotations(w, r.data()) }
+	return func(w io.Writer) error { return render.Annotations(w, &r.Report) }
 }
 
 func verification(t render.Terminal, v *Verification) func(io.Writer) error {
 	return func(w io.Writer) error {
 		return t.WriteVerification(w, render.Verification{
-			Verdict: v.Verdict(), Stated: v.Stated, Judged: v.Judged.data(),
+			Verdict: v.Verdict(), Stated: v.Stated, Judged: &v.Judged.Report,
 			Differences: v.Differences, Corrections: v.Corrections, NotCovered: v.NotCovered,
 		})
 	}

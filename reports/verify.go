@@ -14,6 +14,16 @@ import (
 // Judge judges a report's recorded exchanges again. suite.Rejudge is one.
 type Judge func(*Report) (*Report, error)
 
+// EarlierEdition is how a report's own edition of the checks differs from this build's.
+type EarlierEdition struct {
+	// Uncorrected is the evidence as the edition that judged the report reads it.
+	Uncorrected *Report
+	// NotCovered has the ids of the checks that were added since.
+	NotCovered []string
+	// Edited means that the report does not state the checks which its edition had.
+	Edited bool
+}
+
 // Verification sets what a report states against what its evidence shows.
 type Verification struct {
 	// Judged is the report as this build's checks judge the evidence, corrections included.
@@ -43,7 +53,7 @@ func Verify(stated *Report, claims []Claim, judge Judge) (*Verification, error) 
 		v.compareAll(stated, claims, judged)
 		return v, nil
 	}
-	uncorrected := (*Report)(earlier.Uncorrected)
+	uncorrected := earlier.Uncorrected
 	baseline.Apply(uncorrected)
 	// An entry is not out of date because a correction has cleared its check.
 	was := uncorrected.checksByID()

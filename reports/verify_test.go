@@ -55,7 +55,7 @@ func TestVerifyAnEarlierEdition(t *testing.T) {
 	then := func() *Report { return reading(0, must("a", Passed), must("b", Failed), in("text", must("c", Passed))) }
 	judge := func(*Report) (*Report, error) {
 		now := reading(2, must("a", Passed), should("b", Passed), in("text", must("c", NotRun)))
-		now.Earlier = &EarlierEdition{Uncorrected: then().data(), NotCovered: []string{"d"}}
+		now.Earlier = &EarlierEdition{Uncorrected: then(), NotCovered: []string{"d"}}
 		return now, nil
 	}
 	stated := then()

@@ -2,7 +2,6 @@ package suite
 
 import (
 	"github.com/mcpconform/mcpconform/reports"
-	"github.com/mcpconform/mcpconform/reports/result"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	"github.com/mcpconform/mcpconform/suite/internal/plan"
 	"github.com/mcpconform/mcpconform/suite/internal/transport/stdio"
@@ -28,7 +27,7 @@ func Rejudge(report *reports.Report) (*reports.Report, error) {
 		return nil, err
 	}
 	keepUntried(report, uncorrected)
-	edition.Uncorrected = (*result.Report)(uncorrected)
+	edition.Uncorrected = uncorrected
 	relabelled := *report
 	relabelled.Suite.CorrectedTo = reports.Edition
 	corrected, err := replay(earlier, &relabelled, nil)

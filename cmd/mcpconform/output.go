@@ -15,7 +15,6 @@ import (
 
 	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/reports"
-	"github.com/mcpconform/mcpconform/reports/result"
 )
 
 // outputOptions is all that check does with a result: the baseline, reports and the terminal.
@@ -66,14 +65,14 @@ func (o *outputOptions) prepare(files fileSet) (err error) {
 func (o *outputOptions) finish(cmd *cobra.Command, console io.Writer, report *reports.Report) error {
 	failures := []error{o.applyBaseline(cmd, report), o.reports.write(cmd, report)}
 	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		failures = append(failures, render.Annotations(console, (*result.Report)(report)))
+		failures = append(failures, render.Annotations(console, &report.Report))
 		if path := os.Getenv("GITHUB_STEP_SUMMARY"); path != "" {
 			failures = append(failures, writeInPlace(path, os.O_CREATE|os.O_APPEND, report.WriteMarkdown))
 		}
 	}
 	terminal := terminalFor(console)
 	terminal.Quiet, terminal.Verbose = o.quiet, o.verbose
-	if err := errors.Join(append(failures, terminal.WriteReport(console, (*result.Report)(report)))...); err != nil {
+	if err := errors.Join(append(failures, terminal.WriteReport(console, &report.Report))...); err != nil {
 		return err
 	}
 	return exitWith(report.Verdict)

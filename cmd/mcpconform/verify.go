@@ -15,7 +15,6 @@ import (
 	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/reports/certificate"
-	"github.com/mcpconform/mcpconform/reports/result"
 	"github.com/mcpconform/mcpconform/suite"
 )
 
@@ -105,7 +104,7 @@ func (o *verifyOptions) open(path string) (*reports.Report, []reports.Claim, []r
 
 func showVerification(w io.Writer, v *reports.Verification, facts ...render.Fact) error {
 	return terminalFor(w).WriteVerification(w, render.Verification{
-		Verdict: v.Verdict(), Stated: v.Stated, Judged: (*result.Report)(v.Judged),
+		Verdict: v.Verdict(), Stated: v.Stated, Judged: &v.Judged.Report,
 		Differences: v.Differences, Corrections: v.Corrections, NotCovered: v.NotCovered,
 	}, facts...)
 }

@@ -34,6 +34,12 @@ func ExampleNew() {
 	// Output: true true
 }
 
+func ExampleReadPrivateKey() {
+	_, err := certificate.ReadPrivateKey("testdata/key.pub")
+	fmt.Println(err)
+	// Output: testdata/key.pub holds a PEM block of type "PUBLIC KEY", not an Ed25519 PRIVATE KEY; such a file comes from: openssl genpkey -algorithm ed25519 -out key.pem
+}
+
 func ExampleRead() {
 	key, err := certificate.ReadPublicKey("testdata/key.pub")
 	if err != nil {

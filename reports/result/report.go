@@ -84,8 +84,6 @@ type Report struct {
 	StaleBaseline []StaleEntry `json:"staleBaseline,omitempty"`
 	Checks        []Check      `json:"checks"`
 	Exchanges     []Exchange   `json:"exchanges"`
-	// Earlier is set by a Judge that was given a report of an earlier edition.
-	Earlier *EarlierEdition `json:"-"`
 }
 
 // Settings are the user's choices that bear on the verdict.

@@ -18,13 +18,3 @@ func (s Suite) Sent() int { return cmp.Or(s.Edition, 1) }
 
 // Judged is the edition whose reading of the evidence the report gives.
 func (s Suite) Judged() int { return cmp.Or(s.CorrectedTo, s.Sent()) }
-
-// EarlierEdition is how a report's own edition of the checks differs from this build's.
-type EarlierEdition struct {
-	// Uncorrected is the evidence as the edition that judged the report reads it.
-	Uncorrected *Report
-	// NotCovered has the ids of the checks that were added since.
-	NotCovered []string
-	// Edited means that the report does not state the checks which its edition had.
-	Edited bool
-}
