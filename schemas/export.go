@@ -12,7 +12,7 @@ func (s *Schema) JSON() []byte { return s.export(Must) }
 func (s *Schema) StrictJSON() []byte { return s.export(Should) }
 
 func (s *Schema) export(level Level) []byte {
-	document := schemadoc.Rewrite(schemadoc.Decode(s.raw()), func(schema map[string]any) map[string]any {
+	document := schemadoc.Rewrite(schemadoc.Decode(s.raw), func(schema map[string]any) map[string]any {
 		if should, ok := schema["x-should"]; ok && level == Should {
 			schema["allOf"] = append(jsonvalue.Array(schema["allOf"]), should)
 		}

@@ -30,7 +30,7 @@ var files embed.FS
 // Schema is a JSON Schema that compiles on first use. It is safe for concurrent use.
 type Schema struct {
 	name         string
-	raw          func() []byte
+	raw          []byte
 	document     func() *schemadoc.Document
 	must, should func() *gojsonschema.Schema
 }
@@ -38,12 +38,8 @@ type Schema struct {
 // Compile returns the schema that raw holds. It is for schemas embedded in a program, never a target's:
 // the first use panics if raw is not a valid schema.
 func Compile(raw []byte) *Schema {
-	return newSchema("", func() []byte { return raw })
-}
-
-func newSchema(name string, raw func() []byte) *Schema {
-	s := &Schema{name: name, raw: raw}
-	s.document = sync.OnceValue(func() *schemadoc.Document { return schemadoc.Parse(raw()) })
+	s := &Schema{raw: raw}
+	s.document = sync.OnceValue(func() *schemadoc.Document { return schemadoc.Parse(raw) })
 	s.must = sync.OnceValue(func() *gojsonschema.Schema { return compile(s.document().JSON()) })
 	s.should = sync.OnceValue(func() *gojsonschema.Schema { return compile(shouldOnly(s.document().JSON())) })
 	return s
@@ -53,13 +49,14 @@ func newSchema(name string, raw func() []byte) *Schema {
 func (s *Schema) Name() string { return s.name }
 
 // Source returns the schema as it was written, with its extensions.
-func (s *Schema) Source() []byte { return slices.Clone(s.raw()) }
+func (s *Schema) Source() []byte { return slices.Clone(s.raw) }
 
 var builtIn = sync.OnceValue(func() map[string]*Schema {
 	all := map[string]*Schema{}
 	for _, file := range must(fs.ReadDir(files, "json")) {
 		name := strings.TrimSuffix(file.Name(), ".json")
-		all[name] = newSchema(name, func() []byte { return must(files.ReadFile("json/" + file.Name())) })
+		all[name] = Compile(must(files.ReadFile("json/" + file.Name())))
+		all[name].name = name
 	}
 	return all
 })

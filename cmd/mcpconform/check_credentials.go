@@ -40,10 +40,11 @@ func (o *credentialOptions) applyTo(c *suite.Config) (err error) {
 		}
 	}
 	if o.tokenFile != "" {
-		if c.Token, err = readText(o.tokenFile); err != nil {
+		text, err := files.ReadText(o.tokenFile, files.MaxSize)
+		if err != nil {
 			return fmt.Errorf("--token-file: %w", err)
 		}
-		if strings.TrimSpace(c.Token) == "" {
+		if c.Token = string(text); strings.TrimSpace(c.Token) == "" {
 			return fmt.Errorf("--token-file: %s is empty", o.tokenFile)
 		}
 	}
@@ -60,19 +61,14 @@ func addHeader(header http.Header, line string) bool {
 }
 
 func addHeaderFile(header http.Header, path string) error {
-	text, err := readText(path)
+	text, err := files.ReadText(path, files.MaxSize)
 	if err != nil {
 		return fmt.Errorf("--header: %w", err)
 	}
-	for i, line := range strings.Split(text, "\n") {
+	for i, line := range strings.Split(string(text), "\n") {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !addHeader(header, line) {
 			return fmt.Errorf("%s:%d: a header needs the form 'Name: value'", path, i+1)
 		}
 	}
 	return nil
-}
-
-func readText(path string) (string, error) {
-	text, err := files.ReadText(path, files.MaxSize)
-	return string(text), err
 }

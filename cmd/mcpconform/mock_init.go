@@ -22,11 +22,15 @@ func initCommand() *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path := append(args, "mock.yaml")[0]
-			if path == "-" {
-				_, err := io.WriteString(cmd.OutOrStdout(), mockserver.StarterConfig())
-				return err
+			switch {
+			case path == "-":
+				return writeStarter(cmd.OutOrStdout())
+			case strings.EqualFold(filepath.Ext(path), ".json"):
+				return errors.New("the starter is YAML, as JSON has no comments; name the file .yaml")
 			}
-			if err := writeStarter(path); err != nil {
+			if err := writeInPlace(path, os.O_CREATE|os.O_EXCL, writeStarter); errors.Is(err, fs.ErrExist) {
+				return fmt.Errorf("%s already exists; name another file, or - to print the starter", path)
+			} else if err != nil {
 				return err
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Serve it with: mcpconform mock --config %[1]s\n", path)
@@ -35,17 +39,7 @@ func initCommand() *cobra.Command {
 	}
 }
 
-func writeStarter(path string) error {
-	if strings.EqualFold(filepath.Ext(path), ".json") {
-		return errors.New("the starter is YAML, as JSON has no comments; name the file .yaml")
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s already exists; name another file, or - to print the starter", path)
-	}
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(mockserver.StarterConfig())
-	return errors.Join(err, file.Close())
+func writeStarter(w io.Writer) error {
+	_, err := io.WriteString(w, mockserver.StarterConfig())
+	return err
 }

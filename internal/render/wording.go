@@ -4,7 +4,6 @@ package render
 
 import (
 	"cmp"
-	"encoding/json/jsontext"
 	"fmt"
 	"slices"
 	"strings"
@@ -202,7 +201,7 @@ func flags(s result.Settings) string {
 
 // planInWords shows the caps and the configuration, which can narrow a run without excluding a check.
 func planInWords(s result.Settings) string {
-	plan := jsontext.Value(s.Plan).Clone()
+	plan := s.Plan.Clone()
 	_ = plan.Compact() // A stored plan is indented, and an absent one stays empty.
 	members := strings.TrimSuffix(strings.TrimPrefix(string(plan), "{"), "}")
 	return strings.NewReplacer(`":`, ": ", `,"`, ", ", `,{`, ", {", `"`, "").Replace(members)

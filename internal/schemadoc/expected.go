@@ -50,7 +50,7 @@ func (s *Subschema) types() []string {
 func (s *Subschema) expectedOfType(jsonType string) string {
 	switch jsonType {
 	case "string":
-		text := s.sized("string", "minLength", "maxLength", "character")
+		text := s.sized("a ", "string", "minLength", "maxLength", "character")
 		if pattern, ok := s.keywords["pattern"].(string); ok {
 			text += " that matches " + pattern
 		}
@@ -62,9 +62,9 @@ func (s *Subschema) expectedOfType(jsonType string) string {
 	case "boolean":
 		return "true or false"
 	case "array":
-		return s.sized("array", "minItems", "maxItems", "item")
+		return s.sized("an ", "array", "minItems", "maxItems", "item")
 	case "object":
-		text := s.sized("object", "minProperties", "maxProperties", "field")
+		text := s.sized("an ", "object", "minProperties", "maxProperties", "field")
 		if required := Strings(s.keywords["required"]); len(required) > 0 {
 			text += " with " + words.QuoteAll(required)
 		}
@@ -74,12 +74,8 @@ func (s *Subschema) expectedOfType(jsonType string) string {
 	}
 }
 
-func (s *Subschema) sized(noun, minKeyword, maxKeyword, unit string) string {
+func (s *Subschema) sized(article, noun, minKeyword, maxKeyword, unit string) string {
 	least, most := s.keywords[minKeyword], s.keywords[maxKeyword]
-	article := "an "
-	if noun == "string" {
-		article = "a "
-	}
 	switch {
 	case least != nil && most != nil:
 		return fmt.Sprintf("%s%s of %v to %v %ss", article, noun, least, most, unit)

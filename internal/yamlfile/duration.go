@@ -12,12 +12,6 @@ import (
 // Give it the schema {"type": "string"}: Load reports a bad value with its line.
 type Duration time.Duration
 
-// String gives the form that files use.
-func (d Duration) String() string { return time.Duration(d).String() }
-
-// MarshalText gives the form that files use.
-func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
-
 // UnmarshalText reads a number with a unit, in any letter case and with or without a space between them.
 func (d *Duration) UnmarshalText(text []byte) error {
 	parsed, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(string(text), " ", "")))

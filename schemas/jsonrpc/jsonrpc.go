@@ -29,16 +29,11 @@ func Messages(revision Revision) *schemas.Schema {
 	return schemas.Compile(document(revision, names...))
 }
 
-type definitionKey struct {
-	revision Revision
-	name     string
-}
-
 var definitions sync.Map
 
 // Definition returns one definition of server.json, such as "listToolsResult", as it stands in a revision.
 func Definition(revision Revision, name string) *schemas.Schema {
-	key := definitionKey{revision, name}
+	key := string(revision) + "/" + name
 	schema, known := definitions.Load(key)
 	if !known {
 		schema, _ = definitions.LoadOrStore(key, schemas.Compile(document(revision, name)))
