@@ -191,6 +191,13 @@ func TestJSONThatIsNotYAMLLoads(t *testing.T) {
 	NewWithT(t).Expect(load("f.json", text)).To(HaveField("Data", map[string]any{key: "\x7f\u0085\u2028 \uFEFF\uFFFD\\", "<<": -5.0}))
 }
 
+func TestCommasInAJSONStringAreNoValues(t *testing.T) {
+	name := strings.Repeat("a,", maxFileValues+1)
+	loaded, err := load("f.json", `{"name": "`+name+`"}`)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	NewWithT(t).Expect(len(loaded.Name)).To(Equal(len(name)))
+}
+
 func FuzzLoadYAML(f *testing.F) {
 	for _, seed := range []string{"name: a\nentries:\n- &e {id: 1}\n- <<: [*e]\nwait: 1s", `{"data":[1e400,"\ud800"]}`, "retries: !!int x", "data: !!float 1_0"} {
 		f.Add(seed)

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -24,7 +22,9 @@ func (s *Source) parse(text []byte) (*yaml.Node, error) {
 	case len(bytes.TrimSpace(text)) == 0:
 		return nil, nil
 	case err == nil:
-		text = jsonString.ReplaceAllFunc(text, requote)
+		// JSON is not left to the YAML parser, which refuses surrogate pairs and takes three times as long.
+		tokens := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+		return (&jsonTree{text: text, tokens: tokens, line: 1}).next(), nil
 	case syntax == nil:
 		return nil, s.errorAt(1, "%w", err)
 	case strings.EqualFold(filepath.Ext(s.name), ".json"):
@@ -35,14 +35,6 @@ func (s *Source) parse(text []byte) (*yaml.Node, error) {
 
 func lineAt(text []byte, offset int) int {
 	return 1 + bytes.Count(text[:min(offset, len(text))], []byte("\n"))
-}
-
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-
-// requote makes a JSON string mean the same in YAML, which has no surrogate pairs and more kinds of line break.
-func requote(quoted []byte) []byte {
-	text, _ := jsontext.AppendUnquote(nil, quoted) // A lone surrogate becomes U+FFFD.
-	return strconv.AppendQuote(nil, string(text))
 }
 
 func (s *Source) parseYAML(text []byte) (*yaml.Node, error) {
@@ -82,4 +74,36 @@ func (s *Source) yamlError(err error, text []byte) error {
 		cause += fmt.Sprintf(" %s that starts on line %d", failure.ContextMsg, start)
 	}
 	return s.errorAt(line, "not valid YAML: %s; indent with spaces, and quote text that has \": \" or starts with punctuation", cause)
+}
+
+// jsonTree gives valid JSON the syntax tree that YAML has, so that the rest of loading is written once.
+type jsonTree struct {
+	text         []byte
+	tokens       *jsontext.Decoder
+	line, offset int
+}
+
+var jsonTags = map[jsontext.Kind]string{'0': "!!float", 'n': "!!null", 't': "!!bool", 'f': "!!bool"}
+
+// next returns the next value, or nil at the end of an object or array.
+func (t *jsonTree) next() *yaml.Node {
+	token, _ := t.tokens.ReadToken() // The text is known to be valid.
+	end := int(t.tokens.InputOffset())
+	t.line += bytes.Count(t.text[t.offset:end], []byte("\n"))
+	t.offset = end
+	n := &yaml.Node{Kind: yaml.SequenceNode, Line: t.line}
+	switch token.Kind() {
+	case '}', ']':
+		return nil
+	case '{':
+		n.Kind = yaml.MappingNode
+	case '"':
+		return &yaml.Node{Kind: yaml.ScalarNode, Line: t.line, Value: token.String(), Tag: "!!str", Style: yaml.DoubleQuotedStyle}
+	case '0', 'n', 't', 'f':
+		return &yaml.Node{Kind: yaml.ScalarNode, Line: t.line, Value: token.String(), Tag: jsonTags[token.Kind()]}
+	}
+	for child := t.next(); child != nil; child = t.next() {
+		n.Content = append(n.Content, child)
+	}
+	return n
 }
