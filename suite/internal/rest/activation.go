@@ -54,7 +54,7 @@ var reactivation = probe(modelDetails, "activate", engine.State, func(c client, 
 	case a.post.OK():
 		stage.keep(c, a)
 		stage.repeats = []*call{a.post}
-	case models.find(m.original) == nil && !a.post.saysAlready():
+	case !models.has(m.original) && !a.post.saysAlready():
 		c.NotRun(fmt.Sprintf("the active model %s is not listed and cannot be activated, so it could not be put back", modelName(m.original)))
 		stage.works = false
 	case a.post.missing():
@@ -94,7 +94,7 @@ var otherActivations = probe(working(reactivation), "activate-all", engine.State
 			break
 		}
 		// An embedding model, say, is listed but has no business being the active one.
-		if a := sender.activate(it.id, "", false); slices.Equal(it.kinds, kindSet{kindOther}) && a.post.rejected() && !a.post.missing() {
+		if a := sender.activate(it.id, "", false); slices.Equal(c.kinds[it.id], kindSet{kindOther}) && a.post.rejected() && !a.post.missing() {
 			c.Note("Models of no kind that the standard describes may refuse activation, and " + Show(it.id) + " did.")
 		} else {
 			stage.keep(c, a)
@@ -108,8 +108,7 @@ var otherActivations = probe(working(reactivation), "activate-all", engine.State
 	case first.doubted != nil && (anyWorked || first.doubted.saysAlready()):
 		stage.repeats = append(stage.repeats, first.doubted)
 	case first.doubted != nil:
-		c.expectSuccess(first.doubted)
-		c.BlockedBy(first.doubted)
+		c.BlockedBy(c.expectSuccess(first.doubted))
 		m.irreversible = first.doubted
 	case !anyWorked && len(c.models.items) > 0:
 		if stage.works = false; len(m.activations) > 0 {
@@ -210,7 +209,7 @@ func activationChecks() []engine.Check {
 	return activate.about().Checks(append([]engine.Check{
 		activate.answers(""),
 		activate.shape("`activeModel` and `status`"),
-		provided(activations, deactivations).Must("models.activate.body-optional", "Activation works with no body and with {}.",
+		activations.Beside(deactivations).Must("models.activate.body-optional", "Activation works with no body and with {}.",
 			"The standard calls the configuration optional.",
 			func(g *engine.G, a *change) {
 				g.Require(a.post)
@@ -221,7 +220,7 @@ func activationChecks() []engine.Check {
 			func(g *engine.G, c *call) { g.Expect(c).To(HaveJSON("/activeModel", c.id)) }),
 		postsOf(activations).Should("models.activate.status-word", "An activation's `status` is `activated`.",
 			"Example values are not enums, but clients compare with this one.",
-			func(g *engine.G, c *call) { g.Expect(c).To(HaveJSON("/status", "activated")) }),
+			expect(HaveJSON("/status", "activated"))),
 		activations.Must("models.activate.status-agrees", "After an activation, GET /status shows that model.",
 			"The status returns the active model. After a 202, the suite waits five seconds for it.",
 			func(g *engine.G, a *change) {
@@ -241,7 +240,7 @@ func activationChecks() []engine.Check {
 			}),
 		repeats.Should("models.activate.repeat", "Activating the active model again succeeds.",
 			"A client that lost the first answer will retry.",
-			func(g *engine.G, c *call) { g.Expect(c).To(succeed()) }),
+			expect(succeed())),
 		engine.Merge(unknown, malformed).Must("models.activate.refusal-changes-nothing", "A refused activation leaves the active model as it was.",
 			"One mistyped id would otherwise take the model away from every other client.",
 			func(g *engine.G, refusal *change) {
@@ -251,7 +250,7 @@ func activationChecks() []engine.Check {
 			}),
 		postsOf(malformed).Should("models.activate.malformed-json", "Malformed JSON in an activation does not get a 5xx.",
 			"It is the client's mistake. The body is optional, so a server that ignores it is right too.",
-			func(g *engine.G, c *call) { g.Expect(c).To(HaveStatus(Or(BeInClass(4), BeInClass(2)))) }),
+			expect(HaveStatus(Or(BeInClass(4), BeInClass(2))))),
 	}, unknownChecks("models.activate", "model", postsOf(unknown))...)...)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/schemas"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	. "github.com/mcpconform/mcpconform/suite/internal/match"
@@ -22,12 +23,7 @@ type access struct {
 // tryAccess repeats one valid request to each endpoint without credentials and with wrong ones.
 // Real requests are needed, since a 404 or a 400 does not show whether anyone was asked to log in.
 func (c client) tryAccess(endpointIDs ...string) []access {
-	var samples []*call
-	for _, id := range endpointIDs {
-		if sample := c.sampleOf(id); sample != nil {
-			samples = append(samples, sample)
-		}
-	}
+	samples := slices.DeleteFunc(lists.Map(endpointIDs, c.sampleOf), func(sample *call) bool { return sample == nil })
 	return c.Map(samples, func(sample *call) access {
 		repeat := func(step string, credentials engine.Credentials) *call {
 			again := sample.again(step).invalid()
@@ -48,9 +44,9 @@ func (c client) tryAccess(endpointIDs ...string) []access {
 // sampleOf is a valid request that the endpoint served or refused for want of credentials.
 func (s *server) sampleOf(endpointID string) *call {
 	candidates := s.sentValid(endpointID)
-	i := slices.IndexFunc(candidates, func(c *call) bool { return c.OK() })
+	i := slices.IndexFunc(candidates, (*call).OK)
 	if i < 0 && (schemas.EndpointByID(endpointID).Method == http.MethodGet || !s.plan.Credentials) {
-		i = slices.IndexFunc(candidates, func(c *call) bool { return c.Denied() })
+		i = slices.IndexFunc(candidates, (*call).Denied)
 	}
 	if i < 0 {
 		return nil
@@ -60,13 +56,8 @@ func (s *server) sampleOf(endpointID string) *call {
 
 func authenticationChecks() []engine.Check {
 	reads := probes(wholeRun, "auth", engine.Read, func(c client, _ *server) []access {
-		var ids []string
-		for _, endpoint := range schemas.Endpoints() {
-			if endpoint.Method == http.MethodGet {
-				ids = append(ids, endpoint.ID)
-			}
-		}
-		return c.tryAccess(ids...)
+		gets := slices.DeleteFunc(schemas.Endpoints(), func(e schemas.Endpoint) bool { return e.Method != http.MethodGet })
+		return c.tryAccess(lists.Map(gets, func(e schemas.Endpoint) string { return e.ID })...)
 	}).In(phaseGuardedReads)
 	// Inference goes while its model is active, and a module is disabled last.
 	writes := probes(wholeRun, "auth", engine.Read, func(c client, _ *server) []access {
@@ -78,10 +69,7 @@ func authenticationChecks() []engine.Check {
 		)
 	}).In(phaseGuardedWrites)
 	tried := engine.Merge(reads, writes.Optional())
-	overall := engine.All(tried).Select(func(s *engine.Step, all []access) []accessOverall {
-		return []accessOverall{{clientFor(s).server, all}}
-	}).
-		Refusals()
+	overall := engine.All(tried).Refusals()
 
 	return engine.About{Layer: layerMistakes}.Checks(
 		// It is judged first, so that a refusal is never blamed on the endpoint refused.
@@ -94,9 +82,9 @@ func authenticationChecks() []engine.Check {
 				func(g *engine.G, a access) { g.Expect(a.wrong).To(Described("401 or 403", beAFailure())) }),
 		overall.Should("auth.consistent", "All endpoints but / and /health are protected alike.",
 			"The standard asks for consistency, but open reads beside protected writes are a common choice.",
-			func(g *engine.G, all accessOverall) {
+			func(g *engine.G, all []access) {
 				g.NotApplicable(noAuthentication)
-				tried := slices.DeleteFunc(slices.Clone(all.tried), func(a access) bool {
+				tried := slices.DeleteFunc(slices.Clone(all), func(a access) bool {
 					return a.given.endpoint.ID == "server.info" || a.given.endpoint.ID == "health.check"
 				})
 				if i := slices.IndexFunc(tried, func(a access) bool { return a.anonymous.Denied() }); i >= 0 {
@@ -105,32 +93,26 @@ func authenticationChecks() []engine.Check {
 					}
 				}
 			}),
-		provided(ownAnswers.Where(func(x *engine.Exchange) bool { return x.Status() == http.StatusUnauthorized }, "the server sent no 401"), tried).
+		ownAnswers.Where(func(x *engine.Exchange) bool { return x.Status() == http.StatusUnauthorized }, "the server sent no 401").Beside(tried).
 			Should("auth.challenge", "A 401 has WWW-Authenticate.",
 				"HTTP requires it, but API-key servers widely leave it out and their clients work.",
-				func(g *engine.G, x *engine.Exchange) {
-					g.Expect(x).To(HaveHeader("WWW-Authenticate", BePresent("a challenge such as Bearer")))
-				}),
+				expectOfAnswer(HaveHeader("WWW-Authenticate", BePresent("a challenge such as Bearer")))),
 	)
 }
 
-type accessOverall struct {
-	*server
-	tried []access
-}
-
-func expectCredentialsAccepted(g *engine.G, all accessOverall) {
+func expectCredentialsAccepted(g *engine.G, all []access) {
 	g.NotApplicable(noAuthentication)
-	accepted := slices.ContainsFunc(all.tried, func(a access) bool { return a.anonymous.Denied() && a.given.OK() })
+	s := all[0].given.server
+	accepted := slices.ContainsFunc(all, func(a access) bool { return a.anonymous.Denied() && a.given.OK() })
 	beAccepted := HaveStatus(Described("the credentials to be accepted, as they are elsewhere", Not(BeElementOf(http.StatusUnauthorized, http.StatusForbidden))))
 	for _, endpoint := range schemas.Endpoints() {
 		if !accepted {
-			if slices.ContainsFunc(all.sentValid(endpoint.ID), func(c *call) bool { return c.Denied() }) {
+			if slices.ContainsFunc(s.sentValid(endpoint.ID), (*call).Denied) {
 				g.NotRun("no endpoint was seen to accept credentials; give valid ones with --token or --header")
 			}
 			continue
 		}
-		calls := slices.DeleteFunc(slices.Clone(all.calls), func(c *call) bool {
+		calls := slices.DeleteFunc(slices.Clone(s.calls), func(c *call) bool {
 			return c.endpoint.ID != endpoint.ID || !c.Whole() || c.request.Credentials != engine.UsersCredentials
 		})
 		// A 403 for one item among served ones is that item's own permission.

@@ -25,19 +25,21 @@ const (
 // call is a request to an endpoint and, once sent, the answer that counts.
 type call struct {
 	*engine.Exchange
+	// server is set once the call is sent.
+	server   *server
 	endpoint schemas.Endpoint
 	// id fills the endpoint's path parameter.
 	id      string
 	request engine.Request
 	// encoded is the attempt with the id percent-encoded, where that differs from raw.
 	encoded *engine.Exchange
-	// spelling is how the id was written in the attempt that counts.
+	// spelling is how the id was written in the attempt that counts. Set beforehand, it is the one to try first.
 	spelling string
 	// basis holds plainer calls. When one of those is wrong, this one shows nothing new.
 	basis []*call
-	// clipped marks a call of edition 1, which went by the start of an id or a refusal.
-	clipped bool
 
+	// entry is what a list says of the item that the call reads.
+	entry any
 	// visit and kind are set for inference with a model that the run chose.
 	visit *visit
 	kind  schemas.Kind
@@ -108,9 +110,10 @@ func (c *call) after(basis ...*call) *call {
 	return c
 }
 
-func (c *call) item() itemKey {
+// item names what a call is about, whichever of that thing's routes it takes.
+func (c *call) item() string {
 	collection, _, _ := strings.Cut(c.endpoint.Path, "{")
-	return itemKey{collection, c.id}
+	return collection + c.id
 }
 
 // rejected reports whether the endpoint itself answered with a 4xx.
@@ -131,7 +134,7 @@ func (c *call) outstanding() bool {
 // saysAlready reports whether a failure only means that there was nothing to change.
 func (c *call) saysAlready() bool {
 	said := string(c.Body())
-	if c.clipped {
+	if c.server.clips {
 		said = Show(c.Body())
 	}
 	return !c.OK() && (c.hasStatus(http.StatusConflict) || strings.Contains(strings.ToLower(said), "already"))

@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strconv"
@@ -14,9 +15,13 @@ import (
 // server is what a run knows of its target.
 type server struct {
 	plan plan.Plan
+	// clips is set for evidence of edition 1, which went by the start of an id or a refusal.
+	clips bool
 	// opening holds the first reads, by endpoint id.
 	opening                           map[string]*call
 	models, tools, resources, modules *listing
+	// kinds holds, by id, what the capabilities of the models tell.
+	kinds map[string]kindSet
 	// resting is the active model as it was shown before anything was changed.
 	resting reading
 
@@ -24,7 +29,7 @@ type server struct {
 	model  modelState
 	module moduleStates
 	// spellings remembers how the server wants each id written.
-	spellings map[itemKey]string
+	spellings map[string]string
 	// calls is every call but those of the clean-up.
 	calls []*call
 	// valid holds, by endpoint id, the calls that a conforming server answers with a success.
@@ -35,21 +40,18 @@ type server struct {
 	hardText []*call
 }
 
-// itemKey names a listed item by the first segment of its routes and its id.
-type itemKey struct{ collection, id string }
-
 // client sends the requests of one probe.
 type client struct {
 	*engine.Step
 	*server
 }
 
-// probe is engine.NewProbe with a client.
+// probe is Probe.Probe with a client.
 func probe[P, T any](parent engine.Probe[P], name string, effect engine.Effect, send func(client, P) T) engine.Probe[T] {
 	return probes(parent, name, effect, func(c client, in P) []T { return []T{send(c, in)} })
 }
 
-// probes is engine.NewProbes with a client.
+// probes is Probe.Probes with a client.
 func probes[P, T any](parent engine.Probe[P], name string, effect engine.Effect, send func(client, P) []T) engine.Probe[T] {
 	return parent.Probes(name, effect, func(s *engine.Step, in P) []T { return send(clientFor(s), in) })
 }
@@ -82,13 +84,12 @@ func (c client) sendAll(calls ...*call) []*call {
 	return calls
 }
 
-// expectSuccess hands calls to the checks of their endpoints.
-func (s *server) expectSuccess(calls ...*call) {
+// expectSuccess hands a call to the checks of its endpoint.
+func (s *server) expectSuccess(c *call) *call {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, c := range calls {
-		s.valid[c.endpoint.ID] = append(s.valid[c.endpoint.ID], c)
-	}
+	s.valid[c.endpoint.ID] = append(s.valid[c.endpoint.ID], c)
+	return c
 }
 
 func (s *server) learnSpelling(c *call) {
@@ -102,7 +103,7 @@ func (s *server) spellingsFor(c *call) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	forms := spellings(c.id)
-	if known := slices.Index(forms, s.spellings[c.item()]); known > 0 {
+	if known := slices.Index(forms, cmp.Or(c.spelling, s.spellings[c.item()])); known > 0 {
 		forms[0], forms[known] = forms[known], forms[0]
 	}
 	return forms
@@ -111,7 +112,7 @@ func (s *server) spellingsFor(c *call) []string {
 // reach sends a call with its id in each legal spelling until one is recognised.
 // When none is, the first attempt is the one that counts.
 func (c client) reach(one *call) *call {
-	one.request.Cleanup, one.clipped = c.Name() == cleanup, !c.Sends(2)
+	one.server, one.request.Cleanup = c.server, c.Name() == cleanup
 	if one.endpoint.ID == activeRoute {
 		one.request.Follows = c.model.change
 	}
@@ -119,7 +120,7 @@ func (c client) reach(one *call) *call {
 	for i, spelling := range forms {
 		request := one.request
 		request.Path = fill(one.endpoint.Path, spelling)
-		if Clip(one.id) != one.id && !one.clipped {
+		if Clip(one.id) != one.id && !c.clips {
 			// Ids that begin alike must not share a key in the replay.
 			request.Subject += " " + one.id
 		}
@@ -168,7 +169,7 @@ func (s *server) linkCauses() {
 	for _, c := range s.calls {
 		if c.request.Invalid && c.basis == nil && (c.Trouble != nil || c.Status() >= http.StatusInternalServerError) {
 			valid := s.sentValid(c.endpoint.ID)
-			if len(valid) == 0 && c.request.Inference && c.TimedOut() && !c.clipped {
+			if len(valid) == 0 && c.request.Inference && c.TimedOut() && !s.clips {
 				// A model that hung on one route was not asked on the other.
 				valid = append(s.sentValid(namedRoute), s.sentValid(activeRoute)...)
 			}

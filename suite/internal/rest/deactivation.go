@@ -47,7 +47,7 @@ var deactivations = switchable.Scope("deactivate", engine.State, func(s *engine.
 		use(d)
 		return
 	}
-	if c.models.find(m.current) == nil {
+	if !c.models.has(m.current) {
 		activator.activate(d.home, "before deactivating", false)
 	}
 	c.deactivate(d)
@@ -56,12 +56,10 @@ var deactivations = switchable.Scope("deactivate", engine.State, func(s *engine.
 	if a := activator.activate(d.home, "with no body", true); !repeat || a.post.OK() {
 		d.keep(c, a)
 	}
-}).
-	In(phaseDeactivation)
+}).In(phaseDeactivation)
 
 func (c client) deactivate(d *deactivation) {
-	d.model, d.post = c.model.current, c.send(to("models.deactivate", "", ""))
-	c.expectSuccess(d.post)
+	d.model, d.post = c.model.current, c.expectSuccess(c.send(to("models.deactivate", "", "")))
 	if d.post.OK() {
 		c.model.current = ""
 	}

@@ -16,9 +16,7 @@ import (
 
 // OtherProtocolError means that reading alone found no REST server, and that a
 // Model Context Protocol server may be there.
-type OtherProtocolError struct{ message string }
-
-func (e *OtherProtocolError) Error() string { return e.message }
+type OtherProtocolError struct{ error }
 
 // telling maps the reads that tell a server of this protocol to a member that their answer has.
 var telling = map[string]string{
@@ -29,8 +27,8 @@ var telling = map[string]string{
 // discovered is the server, once the opening reads have shown that it is there.
 var discovered = engine.Root("discover", func(s *engine.Step, chosen plan.Plan, use func(*server)) error {
 	c := client{s, &server{
-		plan: chosen, opening: map[string]*call{}, spellings: map[itemKey]string{}, valid: map[string][]*call{}, setAside: map[*engine.Exchange]bool{},
-		module: moduleStates{original: map[string]moduleState{}, dirty: map[string]bool{}, outstanding: map[string]bool{}},
+		plan: chosen, clips: !s.Sends(2),
+		opening: map[string]*call{}, spellings: map[string]string{}, valid: map[string][]*call{}, setAside: map[*engine.Exchange]bool{},
 	}}
 	if err := c.discover(); err != nil {
 		return err
@@ -54,6 +52,9 @@ func (c client) discover() error {
 	c.sendAll(reads[1:]...)
 	for _, read := range reads {
 		c.opening[read.endpoint.ID] = read
+		if read.endpoint.ID != "models.active" && read.endpoint.ID != "server.status" {
+			c.expectSuccess(read)
+		}
 	}
 	typed := c.readBarePath()
 	if c.Stopped() == "" {
@@ -61,17 +62,13 @@ func (c client) discover() error {
 			return err
 		}
 	}
-
-	for _, read := range reads {
-		if read.endpoint.ID != "models.active" && read.endpoint.ID != "server.status" {
-			c.expectSuccess(read)
-		}
-	}
 	c.settleActiveModel()
-	c.models = newListing(c.opening["models.list"], "models", "id")
+	c.models = newListing(c.opening["models.list"], "models", "id").withDetails("models.get", c.plan.MaxItems)
+	c.kinds = kindsIn(c.models)
 	c.tools = newListing(c.opening["tools.list"], "tools", "name")
-	c.resources = newListing(c.opening["resources.list"], "resources", "uri")
-	c.modules = newListing(c.opening["modules.list"], "modules", "id", "name")
+	c.resources = newListing(c.opening["resources.list"], "resources", "uri").withDetails("resources.read", c.plan.MaxItems)
+	c.modules, c.module.byID = modulesIn(c.opening["modules.list"])
+	c.modules.withDetails("modules.get", c.plan.MaxItems)
 	return nil
 }
 
@@ -121,7 +118,7 @@ func (s *server) triage(target string, reads []*call, typed *engine.Exchange) er
 		return fmt.Errorf("no server is ready at %s: every read gets %d; if it is starting, add --wait", target, sample.Status())
 	case all(core, func(c *call) bool { return c.Status()/100 == 3 && c.Trouble != nil }):
 		return errors.New(sample.Trouble.Message)
-	case all(core, func(c *call) bool { return c.Denied() }) && !speaksJSONRPC(typed):
+	case all(core, (*call).Denied) && !speaksJSONRPC(typed):
 		if s.plan.Credentials {
 			return fmt.Errorf("%s refuses the credentials given: every read gets %d", target, sample.Status())
 		}
@@ -131,15 +128,15 @@ func (s *server) triage(target string, reads []*call, typed *engine.Exchange) er
 	}
 
 	absent := all(core, func(c *call) bool { return c.hasStatus(http.StatusNotFound) })
-	message := fmt.Sprintf("no Model Control Protocol server at %s: GET /status gets %d, and no list is there; is the base path right?", target, sample.Status())
+	noServer := fmt.Errorf("no Model Control Protocol server at %s: GET /status gets %d, and no list is there; is the base path right?", target, sample.Status())
 	switch {
 	case isEnvelope(typed.Value()) && !typed.Denied():
 		// A REST server's own error, at the wrong base path or on every route.
 	case speaksJSONRPC(typed), absent && (!typed.OK() || strings.HasSuffix(strings.TrimRight(target, "/"), "/mcp")):
-		return &OtherProtocolError{message}
+		return &OtherProtocolError{noServer}
 	}
 	if absent && typed.Text("status") == "" {
-		return errors.New(message)
+		return noServer
 	}
 	return nil
 }

@@ -21,12 +21,7 @@ type endpoint struct {
 // endpointOf takes the probe that sets out to call the endpoint.
 func endpointOf[T any](id string, caller engine.Probe[T]) endpoint {
 	valid := discovered.Select(func(_ *engine.Step, s *server) []*call { return s.valid[id] })
-	return endpoint{schemas.EndpointByID(id), provided(valid, caller)}
-}
-
-// provided is a probe's results, for a check that cannot be judged unless another probe has run too.
-func provided[T, P any](results engine.Probe[T], other engine.Probe[P]) engine.Probe[T] {
-	return engine.Merge(other.Select(func(*engine.Step, P) []T { return nil }), results)
+	return endpoint{schemas.EndpointByID(id), valid.Beside(caller)}
 }
 
 func (e endpoint) about() engine.About { return engine.About{Endpoint: e.String()} }
@@ -80,11 +75,18 @@ func (e endpoint) unique(member string, list func(*server) *listing) engine.Chec
 			}
 			g.Expect(l.call).To(New(func(*call) (found []Mismatch) {
 				for _, it := range l.repeated {
-					found = append(found, Differs(it.pointer(member), "a value that no earlier item has", it.id)...)
+					found = append(found, Differs(fmt.Sprintf("/%s/%d/%s", l.noun, it.index, member), "a value that no earlier item has", it.id)...)
 				}
 				return found
 			}))
 		}).With(e.about())
+}
+
+// mistaken is a probe that makes one call, which is wrong on purpose whatever the server has.
+func mistaken(name string, effect engine.Effect, wrong *call) engine.Probe[*call] {
+	return probe(discovered, name, effect, func(c client, _ *server) *call {
+		return c.send(wrong.again(wrong.request.Step).invalid())
+	}).In(phaseUnknown)
 }
 
 // unknownChecks judges a call that names something which does not exist. They are in
@@ -98,10 +100,10 @@ func notFoundChecks(prefix, what string, calls engine.Probe[*call]) []engine.Che
 	return engine.About{Layer: layerMistakes}.Checks(
 		calls.Must(prefix+".unknown", what+" is not a success.",
 			"A client cannot tell what exists if everything succeeds.",
-			func(g *engine.G, c *call) { g.Expect(c).To(beAFailure()) }).Blocking(),
+			expect(beAFailure())).Blocking(),
 		calls.Should(prefix+".unknown-404", what+" is a 404.",
 			"The standard names no status, but any other tells the client to fix or retry the wrong thing.",
-			func(g *engine.G, c *call) { g.Expect(c).To(HaveStatus(http.StatusNotFound)) }),
+			expect(HaveStatus(http.StatusNotFound))),
 	)
 }
 
@@ -109,5 +111,5 @@ func notFoundChecks(prefix, what string, calls engine.Probe[*call]) []engine.Che
 func clientMistake(id, what string, calls engine.Probe[*call]) engine.Check {
 	return calls.Should(id, what+" gets a 4xx.",
 		"The standard names no status for it, but a 2xx hides the client's mistake and a 5xx blames the server and invites a retry.",
-		func(g *engine.G, c *call) { g.Expect(c).To(HaveStatus(BeInClass(4))) })
+		expect(HaveStatus(BeInClass(4))))
 }

@@ -4,14 +4,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/schemas"
-	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
 
 // kindOther is a model that the standard gives no inference parameters for.
 const kindOther schemas.Kind = "other"
 
 type kindSet []schemas.Kind
+
+var punctuation = strings.NewReplacer("-", "", "_", "", " ", "", ".", "", "/", "", ":", "")
 
 // capabilityKinds holds the obvious spellings, in lower case and without punctuation.
 var capabilityKinds = map[schemas.Kind][]string{
@@ -30,19 +32,23 @@ var capabilityKinds = map[schemas.Kind][]string{
 	},
 }
 
+func kindsIn(models *listing) map[string]kindSet {
+	kinds, entries := map[string]kindSet{}, models.entries()
+	for _, it := range models.items {
+		if told := kindsOf(entries[it.index]); told != nil {
+			kinds[it.id] = told
+		}
+	}
+	return kinds
+}
+
 // kindsOf reads a model's capabilities. It is empty when they do not tell.
 func kindsOf(model any) kindSet {
-	member, _ := engine.Field(model, "capabilities")
-	capabilities, _ := member.([]any)
+	capabilities := jsonvalue.Array(jsonvalue.Object(model)["capabilities"])
 	var kinds kindSet
 	for _, capability := range capabilities {
 		text, _ := capability.(string)
-		word := strings.Map(func(r rune) rune {
-			if strings.ContainsRune("-_ ./:", r) {
-				return -1
-			}
-			return r
-		}, strings.ToLower(text))
+		word := punctuation.Replace(strings.ToLower(text))
 		for kind, words := range capabilityKinds {
 			// A bare "text" or "image" beside other capabilities may name an input.
 			bare := word == string(kind) && kind != schemas.Speech && len(capabilities) == 1

@@ -7,10 +7,21 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/schemas"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	. "github.com/mcpconform/mcpconform/suite/internal/match"
 )
+
+// expect is the judge that holds every call to the same matcher.
+func expect(matcher Matcher) func(*engine.G, *call) {
+	return func(g *engine.G, c *call) { g.Expect(c).To(matcher) }
+}
+
+// expectOfAnswer is expect for the rules of the wire.
+func expectOfAnswer(matcher Matcher) func(*engine.G, *engine.Exchange) {
+	return func(g *engine.G, x *engine.Exchange) { g.Expect(x).To(matcher) }
+}
 
 // succeed matches a whole answer with a 2xx.
 func succeed() Matcher { return And(BeComplete(), beASuccess()) }
@@ -30,53 +41,31 @@ func beASuccess() Matcher {
 
 func beAFailure() Matcher { return HaveStatus(Described("an error", Not(BeInClass(2)))) }
 
-// fit is conformTo for the schema of an endpoint's answer, by the run's edition.
+// fit matches a body against one level of a schema. One that is not JSON is another check's finding.
 func fit(g *engine.G, schema *schemas.Schema, level schemas.Level) Matcher {
-	if g.Corrected(2) {
-		return conformTo(schema, level)
-	}
-	return withJSON(func(x *engine.Exchange) []schemas.Violation { return schema.Validate(nullsMistyped(x.Value()), level) })
-}
-
-// conformTo matches a body against one level of a schema.
-func conformTo(schema *schemas.Schema, level schemas.Level) Matcher {
-	return withJSON(func(x *engine.Exchange) []schemas.Violation {
-		return x.Remembered([2]any{schema, level}, func() []schemas.Violation { return schema.Validate(x.Value(), level) })
-	})
-}
-
-// withJSON validates a body that is JSON. One that is not is another check's finding.
-func withJSON(validate func(*engine.Exchange) []schemas.Violation) Matcher {
 	return Fallible(func(s engine.Subject) ([]Mismatch, error) {
-		switch err := s.Recorded().JSONError(); {
-		case err == nil:
-			return Violations(validate(s.Recorded())), nil
+		x := s.Recorded()
+		switch err := x.JSONError(); {
 		case errors.Is(err, schemas.ErrLimit):
 			return nil, err
+		case err != nil:
+			return nil, nil
+		case !g.Corrected(2) && schema.Name() != "error":
+			return Violations(schema.Validate(nullsMistyped(x.Value()), level)), nil
 		}
-		return nil, nil
+		return Violations(x.Remembered([2]any{schema, level}, func() []schemas.Violation { return schema.Validate(x.Value(), level) })), nil
 	})
 }
 
 // nullsMistyped shows a value as edition 1 saw it, to which a null member was present and of
 // the wrong type. It leaves the members whose null means to both editions the same.
 func nullsMistyped(value any) any {
-	switch value := value.(type) {
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = nullsMistyped(item)
+	value = jsonvalue.MapChildren(value, nullsMistyped)
+	members := jsonvalue.Object(value)
+	for name, member := range members {
+		if member == nil && !slices.Contains([]string{"activeModel", "modelInfo", "previousModel", "response"}, name) {
+			members[name] = false
 		}
-		return items
-	case object:
-		members := object{}
-		for name, member := range value {
-			if member == nil && !slices.Contains([]string{"activeModel", "modelInfo", "previousModel", "response"}, name) {
-				member = false
-			}
-			members[name] = nullsMistyped(member)
-		}
-		return members
 	}
 	return value
 }

@@ -14,15 +14,13 @@ import (
 type subject struct {
 	id    string
 	kinds kindSet
-	// leads holds the kinds for which it gets every probe, not only the plain ones.
-	leads kindSet
 }
 
 // choice is the models that a run asks.
 type choice struct {
 	*server
 	subjects []*subject
-	kinds    map[schemas.Kind]*kindChoice
+	byKind   map[schemas.Kind]*kindChoice
 	// untold says why some models could not be asked, and unreadable is the details of one that might have told its kind.
 	untold     string
 	unreadable *call
@@ -37,11 +35,13 @@ type kindChoice struct {
 	leftOut  bool
 }
 
-var modelChoice = modelDetails.Select(func(s *engine.Step, _ *listing) []*choice {
-	chosen := &choice{server: clientFor(s).server, kinds: map[schemas.Kind]*kindChoice{}}
+var modelChoice = modelDetails.Part(func(models *listing) *choice {
+	chosen := &choice{server: models.call.server, byKind: map[schemas.Kind]*kindChoice{}}
 	chosen.chooseModels()
-	return []*choice{chosen}
+	return chosen
 })
+
+func (c client) chosen() *choice { return modelChoice.Results(c.Step)[0] }
 
 // askable is there when some model of the kinds could be asked, and else says why none could.
 func askable(none string, kinds ...schemas.Kind) engine.Probe[*choice] {
@@ -51,7 +51,7 @@ func askable(none string, kinds ...schemas.Kind) engine.Probe[*choice] {
 		}
 		found := false
 		for _, kind := range kinds {
-			k := c.kinds[kind]
+			k := c.byKind[kind]
 			if found = found || len(k.ids) > 0; len(k.ids) == 0 && c.unreadable != nil {
 				s.BlockedBy(c.unreadable)
 			}
@@ -62,15 +62,11 @@ func askable(none string, kinds ...schemas.Kind) engine.Probe[*choice] {
 				s.Excluded(fmt.Sprintf("the configuration leaves out every %s model", kind))
 			}
 		}
-		if s.NotApplicable(none, c.models.omissions()...); !found {
+		if s.NotApplicable(none, c.models.omissions...); !found {
 			return nil
 		}
 		return []*choice{c}
 	})
-}
-
-func modelsOfKind(kind schemas.Kind) engine.Probe[*choice] {
-	return askable("the server lists no "+string(kind)+" model", kind)
 }
 
 var anyModel = askable("the server lists no model of a kind that the standard describes", schemas.Kinds()...)
@@ -78,44 +74,37 @@ var anyModel = askable("the server lists no model of a kind that the standard de
 // chooseModels picks the models to ask, with the active one first.
 func (c *choice) chooseModels() {
 	c.learnKinds()
-	ordered := slices.Clone(c.models.items)
-	if active := slices.IndexFunc(ordered, func(it *item) bool { return it.id == c.model.original }); active > 0 {
-		ordered = slices.Insert(slices.Delete(ordered, active, active+1), 0, c.models.items[active])
-	}
-
-	var chosen []*subject
 	for _, kind := range schemas.Kinds() {
-		c.kinds[kind] = c.modelsOf(kind, ordered)
-		for i, id := range c.kinds[kind].ids {
-			at := slices.IndexFunc(chosen, func(s *subject) bool { return s.id == id })
+		c.byKind[kind] = c.modelsOf(kind)
+		for _, id := range c.byKind[kind].ids {
+			at := c.indexOf(id)
 			if at < 0 {
-				at, chosen = len(chosen), append(chosen, &subject{id: id})
+				at, c.subjects = len(c.subjects), append(c.subjects, &subject{id: id})
 			}
-			chosen[at].kinds = append(chosen[at].kinds, kind)
-			if i == 0 {
-				chosen[at].leads = append(chosen[at].leads, kind)
-			}
+			c.subjects[at].kinds = append(c.subjects[at].kinds, kind)
 		}
 	}
-	if active := slices.IndexFunc(chosen, func(s *subject) bool { return s.id == c.model.original }); active > 0 {
-		chosen[0], chosen[active] = chosen[active], chosen[0]
+	if active := c.indexOf(c.model.original); active > 0 {
+		c.subjects[0], c.subjects[active] = c.subjects[active], c.subjects[0]
 	}
+}
 
-	c.subjects = chosen
+func (c *choice) indexOf(id string) int {
+	return slices.IndexFunc(c.subjects, func(s *subject) bool { return s.id == id })
 }
 
 // learnKinds adds what the models' details say, and notes the models that neither they nor the user explain.
 func (c *choice) learnKinds() {
 	var untold []string
-	for _, it := range c.models.items {
-		switch {
-		case it.detail == nil, len(it.kinds) > 0:
-		case it.detail.OK() && it.detail.Text("id") == it.id:
-			if it.kinds = kindsOf(it.detail.Value()); len(it.kinds) == 0 && !c.isConfigured(it.id) {
-				untold = append(untold, it.id)
+	for _, read := range c.models.details {
+		switch id := read.id; {
+		case len(c.kinds[id]) > 0:
+		case read.OK() && read.Text("id") == id:
+			if c.kinds[id] = kindsOf(read.Value()); len(c.kinds[id]) == 0 && !c.isConfigured(id) {
+				untold = append(untold, id)
 			}
-		case !c.isConfigured(it.id):
-			c.unreadable = it.detail
+		case !c.isConfigured(id):
+			c.unreadable = read
 		}
 	}
 	if len(untold) > 0 {
@@ -134,16 +123,17 @@ func (c *choice) isConfigured(id string) bool {
 
 // modelsOf picks the models of one kind. Whatever the configuration or the cap
 // leaves out is noted, and a kind that is left out whole can earn no claim.
-func (c *choice) modelsOf(kind schemas.Kind, ordered []*item) *kindChoice {
-	var ids []string
+func (c *choice) modelsOf(kind schemas.Kind) *kindChoice {
+	var ids, leftOut []string
 	k := &kindChoice{}
 	named, configured := c.plan.Models[string(kind)]
-	var leftOut []string
-	for _, it := range ordered {
+	for _, it := range c.models.items {
 		switch {
-		case !slices.Contains(it.kinds, kind), slices.Contains(named, it.id):
+		case !slices.Contains(c.kinds[it.id], kind), slices.Contains(named, it.id):
 		case configured, c.isConfigured(it.id):
 			leftOut = append(leftOut, it.id)
+		case it.id == c.model.original:
+			ids = slices.Insert(ids, 0, it.id)
 		default:
 			ids = append(ids, it.id)
 		}
@@ -160,7 +150,7 @@ func (c *choice) modelsOf(kind schemas.Kind, ordered []*item) *kindChoice {
 		ids = ids[:limit]
 	}
 	for _, id := range named {
-		if c.models.find(id) == nil {
+		if !c.models.has(id) {
 			k.unlisted = cmp.Or(k.unlisted, id)
 		} else if !slices.Contains(ids, id) {
 			ids = append(ids, id)

@@ -4,19 +4,18 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	. "github.com/mcpconform/mcpconform/suite/internal/match"
 )
 
 const noModels = "the server lists no model"
 
-var modelDetails = itemDetails("models", "models.get", func(s *server) *listing { return s.models })
+var modelDetails = readDetails("models", func(s *server) *listing { return s.models })
 
 func modelChecks() []engine.Check {
-	unknown := probe(discovered, "unknown", engine.Read, func(c client, _ *server) *call {
-		return c.send(to("models.get", noModel, "").invalid())
-	}).In(phaseUnknown)
-	listed := itemsOf(modelDetails, noModels)
+	unknown := mistaken("unknown", engine.Read, to("models.get", noModel, ""))
+	listed := detailsOf(modelDetails, noModels)
 	list, get := endpointOf("models.list", discovered), endpointOf("models.get", listed)
 	active := endpointOf("models.active", deactivations.Optional())
 	return append([]engine.Check{
@@ -34,10 +33,7 @@ func modelChecks() []engine.Check {
 		).Blocking().With(get.about()),
 		listed.Should("models.get.agrees-with-list", "A model's `name`, `version` and `capabilities` are the same in its details as in the list.",
 			"A client shows either one as the same model.",
-			func(g *engine.G, it *item) {
-				g.Expect(it.detail).To(agreeWith(g, it.entry, "name", "version", "capabilities"))
-			},
-		).With(get.about()),
+			expectAsListed).With(get.about()),
 
 		active.answers(", or with a 4xx when no model is active"),
 		active.shape("`activeModel`"),
@@ -54,30 +50,26 @@ func modelChecks() []engine.Check {
 	}, unknownChecks("models.get", "model", unknown)...)
 }
 
-// agreeWith compares the members that both an item's details and its list entry have.
-func agreeWith(g *engine.G, entry any, members ...string) Matcher {
+// expectAsListed compares the members that both a model's details and its list entry have.
+func expectAsListed(g *engine.G, c *call) {
 	key := func(value any) string { return fmt.Sprintf("%#v", value) }
 	if !g.Corrected(2) {
 		key = Show
 	}
-	return New(func(c *call) (found []Mismatch) {
-		for _, member := range members {
-			listed, _ := engine.Field(entry, member)
-			detailed, _ := c.Field(member)
-			switch listed := listed.(type) {
-			case string:
-				if text, isText := detailed.(string); isText && text != listed {
-					found = append(found, Differs("/"+member, Show(listed)+", as in the list", text)...)
-				}
-			case []any:
-				// Details may say more than a list does, but not less.
-				if more, isList := detailed.([]any); isList && !includes(more, listed, key) {
-					found = append(found, Differs("/"+member, "all of "+Show(listed)+", as in the list", more)...)
-				}
-			}
+	var agreements []Matcher
+	for _, member := range []string{"name", "version", "capabilities"} {
+		detailed, _ := c.Field(member)
+		switch listed := jsonvalue.Object(c.entry)[member].(type) {
+		case string:
+			text, isText := detailed.(string)
+			agreements = append(agreements, Have("/"+member, text, Provided(!isText || text == listed, Show(listed)+", as in the list")))
+		case []any:
+			// Details may say more than a list does, but not less.
+			more, isList := detailed.([]any)
+			agreements = append(agreements, Have("/"+member, more, Provided(!isList || includes(more, listed, key), "all of "+Show(listed)+", as in the list")))
 		}
-		return found
-	})
+	}
+	g.Expect(c).To(AllOf(agreements...))
 }
 
 func includes(all, some []any, key func(any) string) bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	. "github.com/mcpconform/mcpconform/suite/internal/match"
 )
@@ -24,12 +25,11 @@ func meaning(status string) (on, understood bool) {
 	return on, on || slices.Contains([]string{"disabled", "inactive", "deactivated", "off", "stopped", "unloaded"}, status)
 }
 
-func stateOf(module any) moduleState {
-	state := moduleState{word: strings.ToLower(engine.Text(module, "status"))}
+func stateOf(entry any) moduleState {
+	state := moduleState{word: strings.ToLower(engine.Text(entry, "status"))}
 	state.on, state.understood = meaning(state.word)
 	for _, flag := range []string{"enabled", "active"} {
-		member, _ := engine.Field(module, flag)
-		if on, isFlag := member.(bool); isFlag && !state.understood {
+		if on, isFlag := jsonvalue.Object(entry)[flag].(bool); isFlag && !state.understood {
 			state.on, state.understood = on, true
 		}
 	}
@@ -55,42 +55,56 @@ func (s moduleState) String() string {
 	return "disabled"
 }
 
+// module is a module as a list shows it.
+type module struct {
+	item
+	name  string
+	state moduleState
+	// was is the state to put back. Once the module is switched, it may come from elsewhere than the list.
+	was      moduleState
+	switched bool
+	// dirty is set while it may not be in that state, whatever the list shows.
+	dirty bool
+	// outstanding is set by a switch away that was neither answered nor seen to land.
+	outstanding bool
+}
+
+func modulesIn(list *call) (*listing, map[string]*module) {
+	l, byID := newListing(list, "modules", "id", "name"), map[string]*module{}
+	entries := l.entries()
+	for _, it := range l.items {
+		state := stateOf(entries[it.index])
+		byID[it.id] = &module{item: it, name: engine.Text(entries[it.index], "name"), state: state, was: state}
+	}
+	return l, byID
+}
+
 // moduleStates is what the run must put back.
 type moduleStates struct {
 	touched bool
-	// original holds the state of each module that was switched. The rest are as listed.
-	original map[string]moduleState
-	// dirty holds the modules that may not be in their original state, whatever the list shows.
-	dirty map[string]bool
-	// outstanding holds the modules with a switch away that was neither answered nor seen to land.
-	outstanding map[string]bool
+	byID    map[string]*module
 }
 
 // note takes account of what a call may have done to a module.
-func (m *moduleStates) note(c *call) {
-	was, switched := m.original[c.id]
-	if !switched || !c.request.Lasting || !strings.HasPrefix(c.endpoint.ID, "modules.") || !c.Sent() || c.Status()/100 == 4 {
+func (s *moduleStates) note(c *call) {
+	m := s.byID[c.id]
+	if m == nil || !m.switched || !c.request.Lasting || !strings.HasPrefix(c.endpoint.ID, "modules.") || !c.Sent() || c.Status()/100 == 4 {
 		return
 	}
-	m.touched, m.dirty[c.id] = true, true
-	if c.outstanding() && (c.endpoint.ID == "modules.enable") != was.on {
-		m.outstanding[c.id] = true
-	}
+	s.touched, m.dirty = true, true
+	m.outstanding = m.outstanding || c.outstanding() && (c.endpoint.ID == "modules.enable") != m.was.on
 }
 
 // originalState finds out whether a module is on: from the list, its details or the user. Its being
 // served proves nothing, since the standard never says that a disabled module goes away.
-func (c client) originalState(it *item) moduleState {
-	if on, told := c.plan.Modules[it.id]; told && !it.state.understood {
+func (c client) originalState(m *module, details *call) moduleState {
+	if on, told := c.plan.Modules[m.id]; told && !m.state.understood {
 		return moduleState{on: on, understood: true}
 	}
-	if it.state.shown() {
-		return it.state
-	}
-	if state := stateOf(it.detail.Value()); state.understood {
+	if state := stateOf(details.Value()); state.understood && !m.state.shown() {
 		return state
 	}
-	return moduleState{}
+	return m.state
 }
 
 func toSwitch(id string, on bool, step string) *call {
@@ -108,33 +122,30 @@ func (c client) restoreModules() bool {
 	const attempts = 3
 	changed, now := c.changedModules(1)
 	for attempt := 1; attempt <= attempts && len(changed) > 0; attempt++ {
-		for _, it := range changed {
+		for _, m := range changed {
 			// For a status that we do not understand, both switches are tried.
-			was := c.wasState(it)
-			back := toSwitch(it.id, was.on || !was.understood && attempt != 2, fmt.Sprint("attempt ", attempt))
+			back := toSwitch(m.id, m.was.on || !m.was.understood && attempt != 2, fmt.Sprint("attempt ", attempt))
 			if attempt == attempts {
 				back.withJSON(object{})
 			}
-			c.module.dirty[it.id] = !c.done(c.send(back)) && !back.saysAlready()
+			m.dirty = !c.done(c.send(back)) && !back.saysAlready()
 		}
 		changed, now = c.changedModules(attempt + 1)
 	}
 	restored := true
 	for _, it := range c.modules.items {
-		var is string
-		switch stillChanged := slices.Contains(changed, it); {
-		case stillChanged && now[it.id].shown():
-			is = "is " + now[it.id].String()
+		m, is := c.module.byID[it.id], ""
+		switch stillChanged := slices.Contains(changed, m); {
+		case stillChanged && now[m.id] != nil && now[m.id].state.shown():
+			is = "is " + now[m.id].state.String()
 		case stillChanged:
 			is = "was switched and could not be read since"
-		case c.module.outstanding[it.id]:
+		case m.outstanding:
 			is = "may yet be switched by a request that got no answer"
 		default:
 			continue
 		}
-		was := c.wasState(it)
-		c.leftChanged(fmt.Sprintf("The module %s %s; it was %s.", Show(it.id), is, was),
-			toSwitch(it.id, was.on || !was.understood, ""))
+		c.leftChanged(fmt.Sprintf("The module %s %s; it was %s.", Show(m.id), is, m.was), toSwitch(m.id, m.was.on || !m.was.understood, ""))
 		restored = false
 	}
 	return restored
@@ -142,28 +153,18 @@ func (c client) restoreModules() bool {
 
 // changedModules compares the whole list with the first, because switching one module may switch
 // those that depend on it. At the first reading a list may be stale, so what we switched counts too.
-func (c client) changedModules(reading int) (changed []*item, now map[string]moduleState) {
-	listed := newListing(c.send(to("modules.list", "", fmt.Sprint("reading ", reading))), "modules", "id", "name")
-	now = make(map[string]moduleState, len(listed.items))
-	for _, it := range listed.items {
-		now[it.id] = it.state
-	}
+func (c client) changedModules(reading int) (changed []*module, now map[string]*module) {
+	_, now = modulesIn(c.send(to("modules.list", "", fmt.Sprint("reading ", reading))))
 	for _, it := range c.modules.items {
-		readable := it.state.shown() && now[it.id].shown()
-		differs := readable && !now[it.id].same(it.state)
+		m, listed := c.module.byID[it.id], now[it.id]
+		readable := m.state.shown() && listed != nil && listed.state.shown()
+		differs := readable && !listed.state.same(m.state)
 		if differs && reading == 1 {
-			delete(c.module.outstanding, it.id)
+			m.outstanding = false
 		}
-		if (differs || c.module.dirty[it.id] && (reading == 1 || !readable)) && len(changed) < c.plan.MaxItems {
-			changed = append(changed, it)
+		if (differs || m.dirty && (reading == 1 || !readable)) && len(changed) < c.plan.MaxItems {
+			changed = append(changed, m)
 		}
 	}
 	return changed, now
-}
-
-func (c client) wasState(it *item) moduleState {
-	if state, switched := c.module.original[it.id]; switched {
-		return state
-	}
-	return it.state
 }

@@ -20,7 +20,6 @@ var declining = []int{http.StatusForbidden, http.StatusConflict, http.StatusLock
 
 // moduleSwitch is one module switched away from its state and back.
 type moduleSwitch struct {
-	module          *item
 	enable, disable switched
 	// repeats are the switches that had nothing to change.
 	repeats []*call
@@ -30,7 +29,7 @@ type moduleSwitch struct {
 type switched struct {
 	post, list *call
 	// listed is the module in that list, or nil when it is left out.
-	listed *item
+	listed *module
 }
 
 // switchedModules is the modules that were switched.
@@ -49,13 +48,13 @@ func (c client) switchModules(modules *listing) *switchedModules {
 	}
 	var unsure []string
 	var declined []*call
-	for _, it := range c.capped(modules) {
-		was := c.originalState(it)
-		if !was.shown() || !was.understood && isFailure(was.word) {
-			unsure = append(unsure, it.id)
-		} else if refusal := c.switchModule(all, it, was); refusal != nil {
+	for _, details := range c.capped(modules) {
+		m := c.module.byID[details.id]
+		if was := c.originalState(m, details); !was.shown() || !was.understood && isFailure(was.word) {
+			unsure = append(unsure, m.id)
+		} else if refusal, stuck := c.switchModule(all, m, was); refusal != nil {
 			declined = append(declined, refusal)
-		} else if stuck := c.stuck(all, it, was); stuck != nil {
+		} else if stuck != nil {
 			// One module that does not come back is enough to know.
 			c.BlockedBy(stuck)
 			break
@@ -71,8 +70,7 @@ func (c client) switchModules(modules *listing) *switchedModules {
 		case refusal.hasStatus(declining...):
 			c.NotRun(fmt.Sprintf("the server declined to switch any module, with %d", refusal.Status()))
 		default:
-			c.expectSuccess(refusal)
-			c.BlockedBy(refusal)
+			c.BlockedBy(c.expectSuccess(refusal))
 		}
 	}
 	if len(unsure) > 0 {
@@ -86,74 +84,54 @@ func (c client) switchModules(modules *listing) *switchedModules {
 	return all
 }
 
-// stuck returns the answer that shows that a module did not come back from its switch, if it did not.
-func (c client) stuck(all *switchedModules, it *item, was moduleState) *call {
-	if len(all.switches) == 0 || all.switches[len(all.switches)-1].module != it {
-		return nil
-	}
-	last := all.switches[len(all.switches)-1]
-	back := last.enable
-	if was.understood && !was.on {
-		back = last.disable
-	}
-	switch {
-	case !back.post.OK():
-		return back.post
-	case was.understood && back.listed != nil && back.listed.state.understood && back.listed.state.on != was.on && !c.DryRun():
-		return back.list
-	}
-	return nil
-}
-
 func isFailure(status string) bool {
 	return slices.ContainsFunc([]string{"err", "fail", "crash", "broken"}, func(word string) bool { return strings.Contains(status, word) })
 }
 
-// switchModule returns the answer with which the server declined, if it did.
-func (c client) switchModule(all *switchedModules, it *item, was moduleState) (declined *call) {
+// switchModule returns the answer with which the server declined, or the one that shows that the module did not come back.
+func (c client) switchModule(all *switchedModules, m *module, was moduleState) (declined, stuck *call) {
 	home := was.on || !was.understood
-	m := &moduleSwitch{module: it}
-	c.module.original[it.id] = was
-	post := func(on bool, step string) *call { return c.send(toSwitch(it.id, on, step)) }
+	m.was, m.switched = was, true
+	post := func(on bool, step string) *call { return c.send(toSwitch(m.id, on, step)) }
 
 	// The way back is tried first, while it has nothing to change.
 	back := post(home, "as it is")
 	if !back.OK() && !back.saysAlready() {
-		if was.understood {
-			c.module.dirty[it.id] = false
-		}
+		m.dirty = m.dirty && !was.understood
 		if back.hasStatus(http.StatusForbidden) {
-			return back
+			return back, nil
 		}
 		if !back.rejected() || back.missing() {
-			c.expectSuccess(back)
-			c.BlockedBy(back)
-			return nil
+			c.BlockedBy(c.expectSuccess(back))
+			return nil, nil
 		}
 	}
 	away := post(!home, "")
-	if !away.OK() {
-		if away.hasStatus(declining...) || away.rejected() && !away.missing() {
-			return away
-		}
-		c.expectSuccess(away)
-		c.BlockedBy(away)
-		return nil
+	if away.hasStatus(declining...) || away.rejected() && !away.missing() {
+		return away, nil
 	}
-	m.repeats = append(m.repeats, back)
-	there := c.listAfter(all, away, !home)
+	if !away.OK() {
+		c.BlockedBy(c.expectSuccess(away))
+		return nil, nil
+	}
+	repeats, there := []*call{back}, c.listAfter(all, away, !home)
 	if len(all.switches) == 0 {
-		m.repeats = append(m.repeats, post(!home, "again"))
+		repeats = append(repeats, post(!home, "again"))
 	}
 	again := c.listAfter(all, post(home, ""), home)
-	if again.post.OK() && was.understood {
-		c.module.dirty[it.id] = false
+	if home {
+		all.switches = append(all.switches, &moduleSwitch{again, there, repeats})
+	} else {
+		all.switches = append(all.switches, &moduleSwitch{there, again, repeats})
 	}
-	if m.enable, m.disable = again, there; !home {
-		m.enable, m.disable = there, again
+	if !again.post.OK() {
+		return nil, again.post
 	}
-	all.switches = append(all.switches, m)
-	return nil
+	m.dirty = m.dirty && !was.understood
+	if was.understood && again.listed != nil && again.listed.state.understood && again.listed.state.on != was.on && !c.DryRun() {
+		return nil, again.list
+	}
+	return nil, nil
 }
 
 func (c client) listAfter(all *switchedModules, post *call, on bool) switched {
@@ -164,14 +142,14 @@ func (c client) listAfter(all *switchedModules, post *call, on bool) switched {
 	}
 	list := to("modules.list", "", "after "+post.request.Subject)
 	list.request.Follows = post.Exchange
-	find := func(x *engine.Exchange) *item {
-		listed := newListing(&call{Exchange: x}, "modules", "id", "name")
-		return listed.find(post.id)
+	find := func(x *engine.Exchange) *module {
+		_, listed := modulesIn(&call{Exchange: x})
+		return listed[post.id]
 	}
 	if post.hasStatus(http.StatusAccepted) {
 		list.request.Settled = func(x *engine.Exchange) bool {
-			it := find(x)
-			return it == nil || it.state.understood && it.state.on == on
+			m := find(x)
+			return m == nil || m.state.understood && m.state.on == on
 		}
 	}
 	c.expectSuccess(c.send(list))

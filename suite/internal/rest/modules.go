@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,13 +13,11 @@ import (
 
 const noModules = "the server lists no module"
 
-var moduleDetails = itemDetails("modules", "modules.get", func(s *server) *listing { return s.modules })
+var moduleDetails = readDetails("modules", func(s *server) *listing { return s.modules })
 
 func moduleChecks() []engine.Check {
 	unknown := func(endpointID, name string, effect engine.Effect) []engine.Check {
-		return unknownChecks(endpointID, "module", probe(discovered, name, effect, func(c client, _ *server) *call {
-			return c.send(to(endpointID, noModule, "").invalid())
-		}).In(phaseUnknown))
+		return unknownChecks(endpointID, "module", mistaken(name, effect, to(endpointID, noModule, "")))
 	}
 	switches := moduleSwitches.Select(func(s *engine.Step, all *switchedModules) []*moduleSwitch {
 		s.NotApplicable(noModules)
@@ -28,7 +27,7 @@ func moduleChecks() []engine.Check {
 		s.NotApplicable("the server declined no switch")
 		return all.declined
 	})
-	listed := itemsOf(moduleDetails, noModules)
+	listed := detailsOf(moduleDetails, noModules)
 	list, get := endpointOf("modules.list", moduleSwitches.Optional()), endpointOf("modules.get", listed)
 	enable, disable := endpointOf("modules.enable", switches), endpointOf("modules.disable", switches)
 
@@ -42,7 +41,7 @@ func moduleChecks() []engine.Check {
 		get.fields("`version`, `description` and `endpoints`, whose items are strings"),
 		listed.Must("modules.get.right-module", "A module's details are not those of another listed module.",
 			"The route returns information about that specific module. Its `name` may still be spelt differently from its id.",
-			func(g *engine.G, it *item) { g.Expect(it.detail).To(nameNoOtherThan(it)) }).Blocking().With(get.about()),
+			expect(New(anotherModule))).Blocking().With(get.about()),
 
 		enable.answers(""),
 		enable.shape("`name` and `status`"),
@@ -52,8 +51,8 @@ func moduleChecks() []engine.Check {
 			"The routes return that module's status.",
 			func(g *engine.G, m *moduleSwitch) {
 				g.Require(m.enable.post, m.disable.post)
-				g.Expect(m.enable.post).To(nameNoOtherThan(m.module))
-				g.Expect(m.disable.post).To(nameNoOtherThan(m.module))
+				g.Expect(m.enable.post).To(New(anotherModule))
+				g.Expect(m.disable.post).To(New(anotherModule))
 			}),
 		switches.Must("modules.switch.statuses-differ", "Enabling and disabling a module give different statuses, neither of which means the opposite.",
 			"The words are the server's own, but the status is all that the routes return.",
@@ -84,7 +83,7 @@ func moduleChecks() []engine.Check {
 			}),
 		declined.Refusals().Should("modules.switch.declines", "A module that may not be switched, while others may, is refused with 403, 409 or 423.",
 			"The standard does not say that every module can be switched, but any other 4xx tells the client that its valid request was wrong.",
-			func(g *engine.G, c *call) { g.Expect(c).To(HaveStatus(BeElementOf(declining))) }),
+			expect(HaveStatus(BeElementOf(declining)))),
 	),
 		unknown("modules.get", "unknown", engine.Read),
 		unknown("modules.enable", "unknown-module", engine.State),
@@ -92,15 +91,18 @@ func moduleChecks() []engine.Check {
 	)
 }
 
-// nameNoOtherThan matches an answer that does not have the name of another listed module.
-func nameNoOtherThan(asked *item) Matcher {
-	return New(func(c *call) []Mismatch {
-		name := c.Text("name")
-		if name != "" && name != asked.name && name != asked.id && slices.ContainsFunc(asked.listing.items, func(it *item) bool { return it.name == name }) {
+// anotherModule finds an answer that has the name of another listed module.
+func anotherModule(c *call) []Mismatch {
+	name, asked := c.Text("name"), c.server.module.byID[c.id]
+	if name == "" || name == asked.name || name == asked.id {
+		return nil
+	}
+	for _, other := range c.server.module.byID {
+		if other.name == name {
 			return Differs("/name", Show(asked.name), name)
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 // shownStatus is a module's status as an answer gave it. The word is empty where it gave none.
@@ -122,23 +124,19 @@ func (s switched) inList() shownStatus {
 	if _, understood := meaning(word); !understood && s.listed.state.understood {
 		word = s.listed.state.String()
 	}
-	return shownStatus{s.list, s.listed.pointer("status"), word}
+	return shownStatus{s.list, fmt.Sprintf("/modules/%d/status", s.listed.index), word}
 }
 
 // expectToFollow judges the statuses seen after enabling and after disabling.
 func expectToFollow(g *engine.G, on, off shownStatus) {
-	means := func(state bool) func(string) bool {
-		return func(word string) bool {
-			meant, understood := meaning(word)
-			return understood && meant == state
-		}
-	}
-	if means(false)(on.word) && !means(true)(off.word) {
-		g.Expect(on.in).To(Have(on.pointer, on.word, Described("a status that means enabled", Satisfy(means(true)))))
+	isOn, understood := meaning(on.word)
+	stillOn, _ := meaning(off.word)
+	if understood && !isOn && !stillOn {
+		g.Expect(on.in).To(Mismatching(on.pointer, "a status that means enabled", Show(on.word)))
 		return
 	}
 	g.Expect(off.in).To(Have(off.pointer, strings.ToLower(off.word), And(
-		Described("a status that means disabled", Not(Satisfy(means(true)))),
-		Described("a different status from the one after enabling", Not(Equal(strings.ToLower(on.word)))),
+		Provided(!stillOn, "a status that means disabled"),
+		Provided(!strings.EqualFold(on.word, off.word), "a different status from the one after enabling"),
 	)))
 }

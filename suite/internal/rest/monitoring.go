@@ -6,9 +6,7 @@ import (
 
 func monitoringChecks() []engine.Check {
 	healthWhenIdle := probe(idle, "deactivate", engine.Read, func(c client, _ *deactivation) *call {
-		read := c.send(to("health.check", "", "none-active"))
-		c.expectSuccess(read)
-		return read
+		return c.expectSuccess(c.send(to("health.check", "", "none-active")))
 	})
 	lastMetrics := closingRead("metrics.read")
 	health, metrics := endpointOf("health.check", healthWhenIdle.Optional()), endpointOf("metrics.read", lastMetrics.Optional())
@@ -20,7 +18,7 @@ func monitoringChecks() []engine.Check {
 		metrics.shape("no negative `requests`, `averageResponseTime` or `errorRate`"),
 		metrics.fields("`requests`, `averageResponseTime` and an `errorRate` of at most 1"),
 		// A server need not count the reads that only watch it, so the models are read in between.
-		provided(lastMetrics, modelDetails.Optional()).Should("metrics.read.requests-grow", "`requests` grows as the server answers requests.",
+		lastMetrics.Beside(modelDetails.Optional()).Should("metrics.read.requests-grow", "`requests` grows as the server answers requests.",
 			"A count that stands still is not a measurement. Only the example shows the member.",
 			overTheRun("requests", ">")).With(metrics.about()),
 	}

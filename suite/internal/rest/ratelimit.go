@@ -19,16 +19,12 @@ func rateLimitChecks() []engine.Check {
 	return engine.About{Layer: layerMistakes}.Checks(
 		throttled.Must("ratelimit.envelope", "A 429 has the error envelope.",
 			"It is an error like any other. The suite never provokes one, and judges those that it meets.",
-			func(g *engine.G, x *engine.Exchange) { g.Expect(x).To(haveEnvelope()) }),
+			expectEnvelope),
 		throttled.Should("ratelimit.retry-after", "A 429 has Retry-After.",
 			"HTTP makes it optional, but without it a client can only guess.",
-			func(g *engine.G, x *engine.Exchange) {
-				g.Expect(x).To(HaveHeader("Retry-After", BePresent("when to try again")))
-			}),
+			expectOfAnswer(HaveHeader("Retry-After", BePresent("when to try again")))),
 		postponed.Must("ratelimit.retry-after-format", "A Retry-After is whole seconds or an HTTP date.",
 			"RFC 9110 allows nothing else, and clients ignore or misread a fraction.",
-			func(g *engine.G, x *engine.Exchange) {
-				g.Expect(x).To(HaveHeader("Retry-After", Or(Described("whole seconds", MatchRegexp(`^\d+$`)), Described("an HTTP date", Satisfy(isDate)))))
-			}),
+			expectOfAnswer(HaveHeader("Retry-After", Or(Described("whole seconds", MatchRegexp(`^\d+$`)), Described("an HTTP date", Satisfy(isDate)))))),
 	)
 }

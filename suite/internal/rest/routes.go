@@ -9,12 +9,8 @@ import (
 
 func routeChecks() []engine.Check {
 	// The routes stay harmless if a lax server serves them under any method. Still, only GETs count as reading.
-	unknownGet := probe(discovered, "unknown", engine.Read, func(c client, _ *server) *call {
-		return c.send(toPath(http.MethodGet, noRoute, "unknown-route"))
-	}).In(phaseUnknown)
-	unknownPost := probe(discovered, "wrong-method", engine.State, func(c client, _ *server) *call {
-		return c.send(toPath(http.MethodPost, noRoute, "unknown-route"))
-	}).In(phaseUnknown)
+	unknownGet := mistaken("unknown", engine.Read, toPath(http.MethodGet, noRoute, "unknown-route"))
+	unknownPost := mistaken("wrong-method", engine.State, toPath(http.MethodPost, noRoute, "unknown-route"))
 	// A server that serves any route at all has had its finding.
 	wrongMethod := func(c client, unknown engine.Probe[*call], calls ...*call) []*call {
 		for _, sent := range c.sendAll(calls...) {
@@ -38,7 +34,7 @@ func routeChecks() []engine.Check {
 	listed := engine.Merge(modelDetails, resourceContents, moduleDetails)
 	return append(notFoundChecks("routes", "An unknown route", engine.Merge(unknownGet, unknownPost.Optional())), engine.About{Layer: layerMistakes}.Checks(
 		method,
-		provided(encoded, listed).Should("routes.encoded-ids", "A listed id or URI is reachable percent-encoded as one path segment.",
+		encoded.Beside(listed).Should("routes.encoded-ids", "A listed id or URI is reachable percent-encoded as one path segment.",
 			"The standard does not say how to write an id such as org/model:13b in a path, so raw is legal; but encoded is what URL builders produce.",
 			func(g *engine.G, c *call) {
 				g.Expect(c.encoded).To(HaveStatus(Noting(BeInClass(2), "as for the raw form")))

@@ -43,7 +43,7 @@ var inactiveInference = func() engine.Probe[*change] {
 	twins := probe(readyVisits.Where(func(v *visit) bool { return v.twin != nil }, ""), askInactive, engine.Inference,
 		func(c client, v *visit) *change { return c.askInactive(v.twin, anotherActive) }).In(visitAsking)
 	alone := probes(switchable, askInactive, engine.Inference, func(c client, _ *switching) []*change {
-		subjects := modelChoice.Results(c.Step)[0].subjects
+		subjects := c.chosen().subjects
 		if i := slices.IndexFunc(subjects, func(s *subject) bool { return s.id != c.model.current }); i >= 0 && !c.model.askedInactive && c.CanSend() {
 			return []*change{c.lookAfter(c.askInactive(subjects[i], anotherActive))}
 		}
@@ -51,28 +51,28 @@ var inactiveInference = func() engine.Probe[*change] {
 		return nil
 	}).In(phaseInactiveModel)
 	whenIdle := probes(deactivations, askInactive, engine.Inference, func(c client, d *deactivation) []*change {
-		subjects := modelChoice.Results(c.Step)[0].subjects
+		subjects := c.chosen().subjects
 		if len(subjects) == 0 || !d.idle || !c.CanSend() {
 			return nil
 		}
-		home := max(0, slices.IndexFunc(subjects, func(s *subject) bool { return s.id == d.home }))
+		home := max(0, c.chosen().indexOf(d.home))
 		return []*change{c.lookAfter(c.askInactive(subjects[home], "none active"))}
 	}).In(1)
-	return provided(engine.Merge(alone, probe(twins, askInactive, engine.Inference, client.lookAfter).In(visitLooking), whenIdle), anyModel)
+	return engine.Merge(alone, probe(twins, askInactive, engine.Inference, client.lookAfter).In(visitLooking), whenIdle).Beside(anyModel)
 }()
 
-var servedInactive = postsOf(inactiveInference).Where(func(c *call) bool { return c.OK() }, "")
+var servedInactive = postsOf(inactiveInference).Where((*call).OK, "")
 
 // routingChecks are about which model serves a request, whatever its kind.
 func routingChecks() []engine.Check {
 	noneActive := probe(idle, "none-active", engine.Inference, func(c client, _ *deactivation) *call {
-		return c.send(c.cheapInference(modelChoice.Results(c.Step)[0].subjects, activeRoute, "", "none-active"))
+		return c.send(c.cheapInference(c.chosen().subjects, activeRoute, "", "none-active"))
 	})
 	unknown := probe(discovered, "unknown-inference", engine.Inference, func(c client, _ *server) *call {
 		return c.send(c.cheapInference(nil, namedRoute, noModel, ""))
 	}).In(phaseUnknownModel)
 	// A failed text call blocks these checks, and a failed call of another kind only its own profile.
-	plain := provided(engine.Merge(plainText, plainImages.Optional(), plainSpeech.Optional()), anyModel).Where(func(c *call) bool {
+	plain := engine.Merge(plainText, plainImages.Optional(), plainSpeech.Optional()).Beside(anyModel).Where(func(c *call) bool {
 		return !c.visit.disturbed && !c.visit.wantsActivation() && (c.OK() || c.kind == schemas.Text)
 	}, "the server lists no model of a kind that the standard describes")
 	on := func(route string, calls engine.Probe[*call]) engine.Probe[*call] {
@@ -93,7 +93,7 @@ func routingChecks() []engine.Check {
 	named := engine.About{Endpoint: schemas.EndpointByID(namedRoute).String()}
 
 	return append([]engine.Check{
-		provided(provided(on(activeRoute, plain), madeActive), otherActivations).Must("inference.active.model",
+		on(activeRoute, plain).Beside(madeActive).Beside(otherActivations).Must("inference.active.model",
 			"When POST /model/infer gives a `modelId`, it is the active model.",
 			"The route performs inference with the active model, and `modelId` is the only outward sign of which one served.",
 			func(g *engine.G, c *call) { g.Expect(c).To(HaveJSON("/modelId", c.visit.id)) }).With(active),
@@ -106,7 +106,7 @@ func routingChecks() []engine.Check {
 			func(g *engine.G, c *call) { g.Expect(c).To(fit(g, c.endpoint.Responses[c.kind], schemas.Should)) }),
 		noneActive.Must("inference.active.none-active", "With no model active, POST /model/infer is not a success.",
 			"There is no active model to perform it with.",
-			func(g *engine.G, c *call) { g.Expect(c).To(beAFailure()) }).Blocking().With(active),
+			expect(beAFailure())).Blocking().With(active),
 		clientMistake("inference.active.none-active-4xx", "With no model active, POST /model/infer", noneActive).With(active),
 		inactiveInference.Should("inference.named.leaves-active", "Inference with a named model leaves the active model as it was.",
 			"The standard does not forbid it, but one client's request would change what every other client gets.",

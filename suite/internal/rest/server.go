@@ -10,9 +10,7 @@ import (
 // closingRead repeats one of the opening reads at the end of the run.
 func closingRead(endpointID string) engine.Probe[*call] {
 	return probe(discovered, "closing", engine.Read, func(c client, s *server) *call {
-		last := c.send(to(endpointID, "", "").after(s.opening[endpointID]))
-		c.expectSuccess(last)
-		return last
+		return c.expectSuccess(c.send(to(endpointID, "", "").after(s.opening[endpointID])))
 	}).In(phaseClosing)
 }
 
@@ -30,7 +28,7 @@ func overTheRun(member, comparator string) func(*engine.G, *call) {
 func serverChecks() []engine.Check {
 	lastStatus := closingRead("server.status")
 	info := endpointOf("server.info", discovered)
-	status := endpointOf("server.status", provided(deactivations.Optional(), lastStatus).Optional())
+	status := endpointOf("server.status", deactivations.Optional().Beside(lastStatus).Optional())
 	return []engine.Check{
 		info.answers(""),
 		info.shape("`name`, `version` and `status`"),

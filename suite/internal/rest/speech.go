@@ -76,10 +76,10 @@ func speechChecks() []engine.Check {
 			"The standard's inference answers have `response`, and the Whisper API that it follows has `text`. An empty transcript is legal."),
 		formats.Must("inference.speech.transcript", "The formats `text` and `srt` come raw, or as the `response` string of a JSON body.",
 			"The standard asks both for these formats and for JSON everywhere, so either is legal. A bare JSON string is neither.",
-			func(g *engine.G, c *call) { g.Expect(c).To(haveTranscript(BeAssignableToTypeOf(""))) }).Blocking(),
+			expect(haveTranscript(BeAssignableToTypeOf("")))).Blocking(),
 		subtitles.Must("inference.speech.srt", "SRT cues are well formed and run forward.",
 			"The standard names the format, and players reject or misplace a bad cue.",
-			func(g *engine.G, c *call) { g.Expect(c).To(haveTranscript(beSRT())) }),
+			expect(haveTranscript(beSRT()))),
 
 		clientMistake("inference.speech.out-of-range", "A form whose `temperature` is out of range", mistake(func(a asking) []*call {
 			return []*call{a.speech(namedRoute, "bad-speech", "json", "5")}

@@ -1,14 +1,13 @@
 package rest
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	. "github.com/onsi/gomega"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/schemas"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	. "github.com/mcpconform/mcpconform/suite/internal/match"
@@ -56,26 +55,22 @@ func streamChecks() []engine.Check {
 			"A client has no other way to learn that the answer is whole. After [DONE] the connection may stay open.", BeComplete()),
 		streams.Must("inference.stream.utf8", "A stream is valid UTF-8.",
 			"The WHATWG format has no other encoding. A character may be split between chunks.",
-			func(g *engine.G, c *call) { g.Expect(c).To(beUTF8()) }).Blocking(),
+			expect(New(invalidUTF8))).Blocking(),
 		streams.Must("inference.stream.events", "A stream has at least one event before its end, parsed as the WHATWG standard says.",
 			"A client drops lines with no `data:` and data with no blank line after it. Any line ending, a BOM, comments and any payload are legal.",
-			func(g *engine.G, c *call) { g.Expect(c).To(haveAnEvent()) }).Blocking(),
+			expect(New(noEvent))).Blocking(),
 		streams.Must("inference.stream.last-event-finished", "A stream does not close in the middle of an event.",
 			"A client silently discards an event that no blank line ends.",
-			func(g *engine.G, c *call) {
-				g.Expect(c).To(haveNoEvent("a blank line after the last event", func(event sse.Event) bool { return event.Unfinished }))
-			}),
+			expect(haveNoEvent("a blank line after the last event", func(event sse.Event) bool { return event.Unfinished }))),
 		streams.Must("inference.stream.no-error", "A stream for a valid request has no `event: error` and no event with an `error` member that is set.",
 			"The request failed, whatever the status said.",
-			func(g *engine.G, c *call) { g.Expect(c).To(haveNoEvent("no error event", isErrorEvent)) }),
+			expect(haveNoEvent("no error event", isErrorEvent))),
 		streams.Should("inference.stream.single-prefix", "No event begins with a second `data:`.",
 			"It is a legal payload, but nearly always an upstream stream wrapped twice, which no client can parse.",
-			func(g *engine.G, c *call) {
-				g.Expect(c).To(haveNoEvent("one `data:` prefix", func(event sse.Event) bool { return strings.HasPrefix(event.Data, "data:") }))
-			}),
+			expect(haveNoEvent("one `data:` prefix", func(event sse.Event) bool { return strings.HasPrefix(event.Data, "data:") }))),
 		kept(schemas.Text, repeated).Should("inference.stream.not-held-back", "Compression does not hold a stream's events back until its end.",
 			"Then nothing streams. A fast server also sends all at once, so this needs clear evidence: the same request, uncompressed, arrives bit by bit.",
-			func(g *engine.G, s compressedStream) { g.Expect(s).To(arriveAsMade()) }),
+			expectEventsAsMade),
 		engine.All(engine.Merge(badRequest, missingPrompt)).Should("inference.stream.refuses-early", "A bad request for a stream gets a 4xx before the stream starts.",
 			"Once 200 is sent, the status can no longer tell the client.",
 			func(g *engine.G, calls []*call) {
@@ -91,25 +86,20 @@ func streamChecks() []engine.Check {
 	)
 }
 
-func beUTF8() Matcher {
-	return New(func(c *call) []Mismatch {
-		if utf8.Valid(c.Body()) {
-			return nil
-		}
-		at := max(0, bytes.IndexRune(c.Body(), utf8.RuneError))
+func invalidUTF8(c *call) []Mismatch {
+	if at := jsonvalue.ValidPrefix(c.Body()); at < len(c.Body()) {
 		return []Mismatch{{Where: "stream", Expected: "valid UTF-8", Actual: fmt.Sprintf("%s at byte %d", Show(c.Body()[at:]), at)}}
-	})
+	}
+	return nil
 }
 
-func haveAnEvent() Matcher {
-	return New(func(c *call) []Mismatch {
-		for event := range events(c.Body()) {
-			if !event.Unfinished {
-				return nil
-			}
+func noEvent(c *call) []Mismatch {
+	for event := range events(c.Body()) {
+		if !event.Unfinished {
+			return nil
 		}
-		return Differs("body", "`data:` lines and then a blank line", c.Body())
-	})
+	}
+	return Differs("body", "`data:` lines and then a blank line", c.Body())
 }
 
 func haveNoEvent(expected string, wrong func(sse.Event) bool) Matcher {
@@ -123,12 +113,8 @@ func haveNoEvent(expected string, wrong func(sse.Event) bool) Matcher {
 	})
 }
 
-func arriveAsMade() Matcher {
-	return New(func(s compressedStream) []Mismatch {
-		if s.uncompressed == nil || !s.uncompressed.Whole() || !heldBack(s.call, s.uncompressed) {
-			return nil
-		}
-		return Differs("stream", "events as they are made",
-			Words(fmt.Sprintf("all of them at once after %.0f ms, under %s", arrivalOf(s.call).first, s.Header("Content-Encoding"))))
-	})
+func expectEventsAsMade(g *engine.G, s compressedStream) {
+	held := s.uncompressed != nil && s.uncompressed.Whole() && heldBack(s.call, s.uncompressed)
+	seen := fmt.Sprintf("all of them at once after %.0f ms, under %s", arrivalOf(s.call).first, s.Header("Content-Encoding"))
+	g.Expect(s).To(Have("stream", Words(seen), Provided(!held, "events as they are made")))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/schemas"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	. "github.com/mcpconform/mcpconform/suite/internal/match"
@@ -59,8 +60,7 @@ var visits = modelChoice.Scope("", engine.Read, func(s *engine.Step, chosen *cho
 		}
 		c.endVisit(v)
 	}
-}).
-	In(phaseVisits)
+}).In(phaseVisits)
 
 // mayHaveSwapped reports whether asking the twin may have changed the model under the other requests.
 func (c client) mayHaveSwapped(v *visit) bool {
@@ -120,10 +120,11 @@ func modelProbe[T any](kind schemas.Kind, name string, send func(asking) []T) en
 		if !slices.Contains(v.kinds, kind) {
 			return nil
 		}
-		for _, note := range modelChoice.Results(c.Step)[0].kinds[kind].notes {
+		chosen := c.chosen().byKind[kind]
+		for _, note := range chosen.notes {
 			c.Note(note)
 		}
-		return send(asking{c, v, kind, slices.Contains(v.leads, kind)})
+		return send(asking{c, v, kind, chosen.ids[0] == v.id})
 	}).In(visitAsking)
 }
 
@@ -139,11 +140,8 @@ func (a asking) to(route, step string) *call {
 }
 
 // onRoutes prepares a request for each route that the model can be asked on.
-func (a asking) onRoutes(prepare func(route string) *call) (calls []*call) {
-	for _, route := range a.routes {
-		calls = append(calls, prepare(route))
-	}
-	return calls
+func (a asking) onRoutes(prepare func(route string) *call) []*call {
+	return lists.Map(a.routes, prepare)
 }
 
 // ask sends requests to the visited model.
@@ -174,11 +172,7 @@ func mistakes(kind schemas.Kind, name string, plain engine.Probe[*call], prepare
 		if !a.leads {
 			return nil
 		}
-		calls := prepare(a)
-		for _, c := range calls {
-			c.invalid()
-		}
-		return a.askBeside(plain, calls...)
+		return a.askBeside(plain, lists.Map(prepare(a), (*call).invalid)...)
 	}))
 }
 
@@ -189,7 +183,7 @@ func (c *call) visited() *visit { return c.visit }
 
 // kept is the results of a kind of model that count, for its checks.
 func kept[T visitor](kind schemas.Kind, asked engine.Probe[T]) engine.Probe[T] {
-	return provided(asked.Select(func(s *engine.Step, result T) []T {
+	return asked.Select(func(s *engine.Step, result T) []T {
 		switch v := result.visited(); {
 		case v.disturbed:
 		case !v.wantsActivation():
@@ -200,13 +194,12 @@ func kept[T visitor](kind schemas.Kind, asked engine.Probe[T]) engine.Probe[T] {
 			s.NotRun(Show(v.id) + " refuses inference while it is not active; add state to --allow")
 		}
 		return nil
-	}),
-		modelsOfKind(kind))
+	}).Beside(askable("the server lists no "+string(kind)+" model", kind))
 }
 
 // served is the check that a kind of request is served at all.
 func served(calls engine.Probe[*call], id, requirement, reason string, matcher Matcher) engine.Check {
-	return calls.Must(id, requirement, reason, func(g *engine.G, c *call) { g.Expect(c).To(matcher) }).
+	return calls.Must(id, requirement, reason, expect(matcher)).
 		Blocking().With(engine.About{Layer: layerAnswer})
 }
 

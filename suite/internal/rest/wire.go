@@ -11,6 +11,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/schemas"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
@@ -50,31 +52,27 @@ func wireChecks() []engine.Check {
 	return engine.About{Layer: layerWire}.Checks(
 		invalid.Must("errors.answered", "A request that is wrong on purpose still gets a complete answer in time.",
 			"A server that hangs or drops the connection has sent no error envelope.",
-			func(g *engine.G, c *call) { g.Expect(c).To(BeComplete()) }).Blocking(),
+			expect(BeComplete())).Blocking(),
 		ownAnswers.Needing(owesJSON, noSuccess).Must("json.body",
 			"A successful answer is exactly one JSON value in valid UTF-8, unless it is a stream or a raw transcript.",
 			"The standard has every endpoint return JSON, and RFC 8259 allows no NaN, byte order mark or trailing bytes.",
-			func(g *engine.G, x *engine.Exchange) { g.Expect(x).To(beJSON("one JSON value")) }).Blocking(),
+			expectOfAnswer(beJSON("one JSON value"))).Blocking(),
 		inJSON.Needing((*engine.Exchange).OK, noSuccess).Must("errors.not-under-2xx", "No error is sent with a 2xx status, outside a stream.",
 			"Clients and proxies go by the status, and would take the error for a result.",
-			func(g *engine.G, x *engine.Exchange) { g.Expect(x).To(reportNoFailure()) }).Blocking(),
+			expectOfAnswer(New(failureReported))).Blocking(),
 		failures.Must("errors.envelope", `Every answer of status 400 or more is {"error":{"code":string,"message":string}}, but for an unhealthy /health.`,
 			"The standard gives one format for all errors, so it covers unknown routes, wrong methods and whatever a proxy sends.",
-			func(g *engine.G, x *engine.Exchange) { g.Expect(x).To(haveEnvelope()) }),
+			expectEnvelope),
 		inJSON.Must("json.content-type", "JSON is sent as application/json or a +json type.",
 			"HTTP clients choose their parser by it. Letter case and parameters are free.",
-			func(g *engine.G, x *engine.Exchange) {
-				g.Expect(x).To(HaveMediaType(Described("application/json", Satisfy(isJSONType))))
-			}),
+			expectOfAnswer(HaveMediaType(Described("application/json", Satisfy(isJSONType))))),
 		inJSON.Should("json.no-duplicate-keys", "No JSON object has the same key twice.",
 			"RFC 8259 allows it, but parsers disagree on which value wins.",
-			func(g *engine.G, x *engine.Exchange) { g.Expect(x).To(haveUniqueKeys()) }),
+			expectOfAnswer(New(duplicateKeys))),
 		failures.Needing(func(x *engine.Exchange) bool { return isEnvelope(x.Value()) }, "the server sent no error envelope").
 			Should("errors.not-empty", "An error's code and message are not empty.",
 				"A client branches on the code and shows the message.",
-				func(g *engine.G, x *engine.Exchange) {
-					g.Expect(x).To(conformTo(schemas.Named("error"), schemas.Should))
-				}),
+				func(g *engine.G, x *engine.Exchange) { g.Expect(x).To(fit(g, schemas.Named("error"), schemas.Should)) }),
 		failures.Should("errors.no-stack-trace", "An error holds no stack trace.",
 			"The message is for people, and a trace shows the server's internals to anyone.",
 			func(g *engine.G, x *engine.Exchange) {
@@ -127,22 +125,24 @@ func isEnvelope(body any) bool {
 // isErrorValue is false for the ways in which a server says that there was no error.
 func isErrorValue(member any) bool { return member != nil && member != false && member != "" }
 
-// reportsFailure tells an error sent as a success from data that merely has a member called error.
-func reportsFailure(x *engine.Exchange) bool {
-	if _, present := x.Field("error"); !present {
-		return false
+// failureReported tells an error sent as a success from data that merely has a member called error.
+func failureReported(x *engine.Exchange) []Mismatch {
+	member, _ := x.Field("error")
+	if !isErrorValue(member) {
+		return nil
 	}
-	body, _ := x.Value().(object)
-	_, isText := body["error"].(string)
-	switch {
-	case x.Invalid:
-		return isErrorValue(body["error"])
-	case x.Endpoint == schemas.EndpointByID("resources.read").String():
+	body := jsonvalue.Object(x.Value())
+	_, isText := member.(string)
+	failed := isEnvelope(body) || isText && len(body) == 1
+	if x.Endpoint == schemas.EndpointByID("resources.read").String() {
 		// A resource may be a log of errors, so anything but an error's usual company makes it data.
 		company := []string{"error", "success", "ok", "status", "statusCode", "requestId", "request_id", "timestamp", "path", "uri"}
-		return isEnvelope(body) && !slices.ContainsFunc(slices.Collect(maps.Keys(body)), func(name string) bool { return !slices.Contains(company, name) })
+		failed = isEnvelope(body) && !slices.ContainsFunc(slices.Collect(maps.Keys(body)), func(name string) bool { return !slices.Contains(company, name) })
 	}
-	return isEnvelope(body) || isText && isErrorValue(body["error"]) && len(body) == 1
+	if !failed && !x.Invalid {
+		return nil
+	}
+	return Differs("/error", "no error under a 2xx", member)
 }
 
 var stackFrame = sync.OnceValue(func() *regexp.Regexp {
@@ -155,15 +155,6 @@ var stackFrame = sync.OnceValue(func() *regexp.Regexp {
 	}, "|"))
 })
 
-func reportNoFailure() Matcher {
-	return New(func(x *engine.Exchange) []Mismatch {
-		if !reportsFailure(x) {
-			return nil
-		}
-		return Differs("/error", "no error under a 2xx", At(x.Value(), "/error"))
-	})
-}
-
 func beJSON(expected string) Matcher {
 	return Fallible(func(x *engine.Exchange) ([]Mismatch, error) {
 		err := x.JSONError()
@@ -174,15 +165,12 @@ func beJSON(expected string) Matcher {
 	})
 }
 
-func haveEnvelope() Matcher {
-	return And(beJSON("the error envelope"), conformTo(schemas.Named("error"), schemas.Must))
+func expectEnvelope(g *engine.G, x *engine.Exchange) {
+	g.Expect(x).To(And(beJSON("the error envelope"), fit(g, schemas.Named("error"), schemas.Must)))
 }
 
-func haveUniqueKeys() Matcher {
-	return New(func(x *engine.Exchange) (found []Mismatch) {
-		for _, pointer := range x.Duplicates() {
-			found = append(found, Mismatch{Where: pointer, Expected: "the key once", Actual: "it again"})
-		}
-		return found
+func duplicateKeys(x *engine.Exchange) []Mismatch {
+	return lists.Map(x.Duplicates(), func(pointer string) Mismatch {
+		return Mismatch{Where: pointer, Expected: "the key once", Actual: "it again"}
 	})
 }
