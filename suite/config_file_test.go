@@ -58,6 +58,8 @@ func TestAMistakeIsReportedWithItsLine(t *testing.T) {
 		"audio: nowhere.wav":              `:2: .*nowhere.wav`,
 		"token: ${MCPCONFORM_TEST_UNSET}": `:2: .*MCPCONFORM_TEST_UNSET.* not set`,
 		"tools:\n  search: kittens":       `:3: `,
+		"start: rm x":                     `:2: unknown key`,
+		"stdio: rm x":                     `:2: unknown key`,
 		"formatVersion: 2":                `:2: .*newer mcpconform`,
 	} {
 		err := new(Config).FillFrom(writeTemp(t, "config.yaml", []byte("strict: true\n"+text+"\n")))

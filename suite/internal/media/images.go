@@ -17,6 +17,7 @@ import (
 	_ "golang.org/x/image/webp" // likewise
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/reports"
 )
 
 const (
@@ -30,38 +31,31 @@ const (
 
 // Image is a picture found inline in an answer.
 type Image struct {
-	// Pointer is the JSON Pointer of its string.
-	Pointer string
-	// MediaType, Width and Height are zero when it is damaged, or in a format that we cannot read.
-	MediaType     string
-	Width, Height int
+	// Image has only its Pointer when it is damaged, or in a format that we cannot read.
+	reports.Image
 	// Damage says why it does not decode.
 	Damage error
 }
 
 // FindImages returns the pictures at any depth of a JSON value, whose own pointer is given.
 // It never fetches a URL.
-func FindImages(value any, pointer string) []Image {
-	var found []Image
-	search(value, pointer, "response", &found)
-	return found
-}
+func FindImages(value any, pointer string) []Image { return search(nil, value, pointer, "response") }
 
-func search(value any, pointer, key string, found *[]Image) {
+func search(found []Image, value any, pointer, key string) []Image {
 	switch v := value.(type) {
 	case string:
 		if isImage(key, v) {
-			*found = append(*found, inspect(pointer, v))
+			found = append(found, inspect(pointer, v))
 		}
 	case []any:
-		for i := 0; i < len(v) && len(*found) < maxImages; i++ {
-			search(v[i], pointer+"/"+strconv.Itoa(i), key, found)
+		for i := 0; i < len(v) && len(found) < maxImages; i++ {
+			found = search(found, v[i], pointer+"/"+strconv.Itoa(i), key)
 		}
 	case map[string]any:
 		// One object may give a picture twice: as base64 and as a data URL, or alone and in a list.
 		payloads := listedPayloads(v)
 		for _, name := range slices.Sorted(maps.Keys(v)) {
-			if len(*found) >= maxImages || containsAny(strings.ToLower(name), "thumb", "preview", "mask") {
+			if len(found) >= maxImages || containsAny(strings.ToLower(name), "thumb", "preview", "mask") {
 				continue
 			}
 			if text, ok := v[name].(string); ok && isImage(strings.ToLower(name), text) {
@@ -70,9 +64,10 @@ func search(value any, pointer, key string, found *[]Image) {
 				}
 				payloads = append(payloads, payload(text))
 			}
-			search(v[name], pointer+jsonvalue.Pointer(name), strings.ToLower(name), found)
+			found = search(found, v[name], pointer+jsonvalue.Pointer(name), strings.ToLower(name))
 		}
 	}
+	return found
 }
 
 func listedPayloads(object map[string]any) (payloads []string) {
@@ -129,12 +124,11 @@ func decodeBase64(text string) ([]byte, error) {
 }
 
 func inspect(pointer, text string) Image {
-	found := Image{Pointer: pointer}
 	data, err := decodeBase64(payload(text))
 	if err != nil {
-		found.Damage = err
-		return found
+		return Image{Pointer: pointer, Damage: err}
 	}
+	found := Image{Pointer: pointer}
 	config, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if err == nil && int64(config.Width)*int64(config.Height) <= maxPixels {
 		_, _, err = image.Decode(bytes.NewReader(data))

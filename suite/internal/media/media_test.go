@@ -10,6 +10,8 @@ import (
 	"image/jpeg"
 	"image/png"
 	"math/rand/v2"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -46,7 +48,7 @@ func TestCheckSRTNamesTheFirstBadLine(t *testing.T) {
 	} {
 		got := 0
 		if wrong := CheckSRT(transcript); wrong != nil {
-			got = wrong.Line
+			got, _ = strconv.Atoi(wrong[0].Expected[strings.LastIndexByte(wrong[0].Expected, ' ')+1:])
 		}
 		NewWithT(t).Expect(got).To(Equal(line), "%q", transcript)
 	}
@@ -76,7 +78,7 @@ func FuzzCheckSRT(f *testing.F) {
 			return
 		}
 		unix, windows := CheckSRT(transcript), CheckSRT(strings.ReplaceAll(transcript, "\n", "\r\n"))
-		if (unix == nil) != (windows == nil) || unix != nil && *unix != *windows {
+		if !slices.Equal(unix, windows) {
 			t.Fatalf("line endings changed %v to %v", unix, windows)
 		}
 	})

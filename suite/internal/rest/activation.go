@@ -22,68 +22,53 @@ type change struct {
 	believed string
 }
 
-// switching is how the activations of one stage of the run went.
-type switching struct {
-	activations []*change
-	// repeats activated the model that was active already.
-	repeats []*call
-	// doubted is a failed activation of the original model, which only a switch to another can explain.
-	doubted *call
-	// works is set when the next stage may go on.
-	works bool
-}
-
-// reactivation makes sure that the active model could be put back, by activating it again.
-var reactivation = probe(modelDetails, "activate", engine.State, func(c client, models *listing) *switching {
+// reactivation makes sure that the active model could be put back, by activating it again. It tells whether the run may go on to others.
+var reactivation = probe(modelDetails, "activate", engine.State, func(c client, models *listing) bool {
 	m := &c.model
 	switch {
 	case len(models.items) == 0:
-		return &switching{works: m.known && m.original == ""}
+		return m.known && m.original == ""
 	case !m.known:
 		c.BlockedBy(c.resting.unreadable())
-		return &switching{}
-	case !c.CanSend():
-		return &switching{}
-	case m.original == "":
-		m.canSwitch = true
-		return &switching{works: true}
+	case c.CanSend():
+		m.canSwitch = m.original == "" || c.reactivate()
 	}
-	a := c.activate(m.original, "the active one", false)
-	stage := &switching{works: true}
-	switch {
-	case a.post.OK():
-		stage.keep(c, a)
-		stage.repeats = []*call{a.post}
-	case !models.has(m.original) && !a.post.saysAlready():
-		c.NotRun(fmt.Sprintf("the active model %s is not listed and cannot be activated, so it could not be put back", modelName(m.original)))
-		stage.works = false
-	case a.post.missing():
-		stage.keep(c, a)
-		c.BlockedBy(a.post)
-		stage.works = false
-	default:
-		stage.doubted = a.post
-	}
-	m.canSwitch = stage.works
-	return stage
+	return m.canSwitch
 }).In(phaseReactivation)
 
-// visitActivation makes a model active before it is asked for inference.
-var visitActivation = probe(visits, "activate", engine.State, func(c client, v *visit) *switching {
-	reactivation.Results(c.Step)
-	stage := &switching{}
-	if c.model.canSwitch && c.model.current != v.id {
-		v.obstacle = stage.keep(c, c.activate(v.id, "", false))
+func (c client) reactivate() (mayGoOn bool) {
+	m := &c.model
+	switch a := c.activate(m.original, "the active one", false); {
+	case a.post.OK():
+		c.keep(a)
+		m.repeats = append(m.repeats, a.post)
+	case !c.models.has(m.original) && !a.post.saysAlready():
+		c.NotRun(fmt.Sprintf("the active model %s is not listed and cannot be activated, so it could not be put back", modelName(m.original)))
+		return false
+	case a.post.missing():
+		c.BlockedBy(c.keep(a))
+		return false
+	default:
+		m.doubted = a.post
 	}
-	return stage
+	return true
+}
+
+// visitActivation makes a model active before it is asked for inference.
+var visitActivation = probe(visits, "activate", engine.State, func(c client, v *visit) bool {
+	reactivation.Results(c.Step)
+	if c.model.canSwitch && c.model.current != v.id {
+		v.obstacle = c.keep(c.activate(v.id, "", false))
+	}
+	return v.obstacle == nil
 })
 
-// otherActivations covers the listed models that inference did not.
-var otherActivations = probe(working(reactivation), "activate-all", engine.State, func(c client, first *switching) *switching {
+// otherActivations covers the listed models that inference did not. It tells whether activation works.
+var otherActivations = probe(working(reactivation), "activate-all", engine.State, func(c client, _ bool) bool {
 	visitActivation.Results(c.Step)
-	m, stage := &c.model, &switching{doubted: first.doubted, works: true}
+	m := &c.model
 	for i, it := range c.capped(c.models) {
-		if it.id == m.original || slices.ContainsFunc(m.activations, func(post *call) bool { return post.id == it.id }) {
+		if it.id == m.original || slices.ContainsFunc(m.activations, func(a *change) bool { return a.post.id == it.id }) {
 			continue
 		}
 		sender := c
@@ -97,29 +82,30 @@ var otherActivations = probe(working(reactivation), "activate-all", engine.State
 		if a := sender.activate(it.id, "", false); slices.Equal(c.kinds[it.id], kindSet{kindOther}) && a.post.rejected() && !a.post.missing() {
 			c.Note("Models of no kind that the standard describes may refuse activation, and " + Show(it.id) + " did.")
 		} else {
-			stage.keep(c, a)
+			c.keep(a)
 		}
 	}
 	if latest := m.activated(func(id string) bool { return id == m.current }); m.original == "" && latest != nil {
-		stage.repeats = append(stage.repeats, c.as(latest.Probe, engine.State).send(latest.again("again")))
+		m.repeats = append(m.repeats, c.as(latest.Probe, engine.State).send(latest.again("again")))
 	}
 	// A failed activation of the active model was a refused repeat if activation otherwise works.
 	switch anyWorked := m.activated(nil) != nil; {
-	case first.doubted != nil && (anyWorked || first.doubted.saysAlready()):
-		stage.repeats = append(stage.repeats, first.doubted)
-	case first.doubted != nil:
-		c.BlockedBy(c.expectSuccess(first.doubted))
-		m.irreversible = first.doubted
+	case m.doubted != nil && (anyWorked || m.doubted.saysAlready()):
+		m.repeats = append(m.repeats, m.doubted)
+	case m.doubted != nil:
+		c.BlockedBy(c.expectSuccess(m.doubted))
+		m.irreversible = m.doubted
 	case !anyWorked && len(c.models.items) > 0:
-		if stage.works = false; len(m.activations) > 0 {
-			c.BlockedBy(m.activations[0])
+		if len(m.activations) > 0 {
+			c.BlockedBy(m.activations[0].post)
 		}
+		return false
 	}
-	return stage
+	return true
 }).In(phaseOtherActivations)
 
-func working(stages engine.Probe[*switching]) engine.Probe[*switching] {
-	return stages.Where(func(stage *switching) bool { return stage.works }, noModels)
+func working(stage engine.Probe[bool]) engine.Probe[bool] {
+	return stage.Where(func(works bool) bool { return works }, noModels)
 }
 
 // switchable is there once the run knows that it can change the active model and put it back.
@@ -157,8 +143,8 @@ func (c client) activate(id, step string, bodiless bool) *change {
 }
 
 // keep hands an activation to the checks, and returns the answer that shows that it failed, if any.
-func (stage *switching) keep(c client, a *change) (obstacle *call) {
-	stage.activations, c.model.activations = append(stage.activations, a), append(c.model.activations, a.post)
+func (c client) keep(a *change) (obstacle *call) {
+	c.model.activations = append(c.model.activations, a)
 	c.expectSuccess(a.post)
 	switch {
 	case !a.post.OK():
@@ -183,7 +169,7 @@ func postsOf(changes engine.Probe[*change]) engine.Probe[*call] {
 }
 
 func activationChecks() []engine.Check {
-	unknown := probe(switchable, "unknown-model", engine.State, func(c client, _ *switching) *change {
+	unknown := probe(switchable, "unknown-model", engine.State, func(c client, _ bool) *change {
 		return c.refusedActivation(to("models.activate", noModel, "").withJSON(object{}))
 	}).In(phaseRefusedActivations)
 	malformed := probes(unknown, "unknown-model", engine.State, func(c client, refusal *change) []*change {
@@ -195,16 +181,9 @@ func activationChecks() []engine.Check {
 		return []*change{c.refusedActivation(to("models.activate", other.id, "malformed-configuration").withBody("application/json", `{"temperature":`))}
 	})
 
-	lastStages := deactivations.Part(func(d *deactivation) *switching { return &d.switching })
-	stages := engine.Merge(reactivation, visitActivation, otherActivations, lastStages.Optional())
-	activations := stages.Select(func(s *engine.Step, stage *switching) []*change {
-		s.NotApplicable(noModels)
-		return stage.activations
-	})
-	repeats := stages.Select(func(s *engine.Step, stage *switching) []*call {
-		s.NotApplicable(noModels)
-		return stage.repeats
-	})
+	stages := engine.Merge(reactivation, visitActivation, otherActivations).Beside(deactivations.Optional())
+	activations := noted(stages, noModels, func(s *server) []*change { return s.model.activations })
+	repeats := noted(stages, noModels, func(s *server) []*call { return s.model.repeats })
 	activate := endpointOf("models.activate", activations)
 	return activate.about().Checks(append([]engine.Check{
 		activate.answers(""),

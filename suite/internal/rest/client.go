@@ -56,6 +56,14 @@ func probes[P, T any](parent engine.Probe[P], name string, effect engine.Effect,
 	return parent.Probes(name, effect, func(s *engine.Step, in P) []T { return send(clientFor(s), in) })
 }
 
+// noted is what one probe, or several, noted of the server. A check that finds nothing there does not apply, for the reason given.
+func noted[P, T any](by engine.Probe[P], none string, pick func(*server) []T) engine.Probe[T] {
+	return discovered.Select(func(s *engine.Step, target *server) []T {
+		s.NotApplicable(none)
+		return pick(target)
+	}).Beside(by)
+}
+
 func clientFor(s *engine.Step) client { return client{s, discovered.Results(s)[0]} }
 
 func (c client) as(name string, effect engine.Effect) client {

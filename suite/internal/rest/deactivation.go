@@ -12,8 +12,6 @@ import (
 
 // deactivation is the stretch of a run in which the active model is deactivated.
 type deactivation struct {
-	// switching holds the activations around it. The last one has no body.
-	switching
 	// post deactivated the model. It is nil for a server that has none.
 	post  *call
 	model string
@@ -25,7 +23,7 @@ type deactivation struct {
 	home string
 }
 
-var deactivations = switchable.Scope("deactivate", engine.State, func(s *engine.Step, earlier *switching, use func(*deactivation)) {
+var deactivations = switchable.Scope("deactivate", engine.State, func(s *engine.Step, _ bool, use func(*deactivation)) {
 	c := clientFor(s)
 	m, activator := &c.model, c.as("activate", engine.State)
 	d := &deactivation{home: m.original}
@@ -34,8 +32,8 @@ var deactivations = switchable.Scope("deactivate", engine.State, func(s *engine.
 		return
 	}
 	obstacle := m.irreversible
-	if earlier.doubted != nil && !earlier.doubted.saysAlready() && obstacle == nil && m.current != m.original {
-		obstacle = d.keep(c, activator.activate(m.original, "", false))
+	if m.doubted != nil && !m.doubted.saysAlready() && obstacle == nil && m.current != m.original {
+		obstacle = c.keep(activator.activate(m.original, "", false))
 	}
 	if obstacle != nil {
 		c.BlockedBy(obstacle)
@@ -54,7 +52,7 @@ var deactivations = switchable.Scope("deactivate", engine.State, func(s *engine.
 	use(d)
 	repeat := m.current == d.home
 	if a := activator.activate(d.home, "with no body", true); !repeat || a.post.OK() {
-		d.keep(c, a)
+		c.keep(a)
 	}
 }).In(phaseDeactivation)
 

@@ -20,8 +20,7 @@ type endpoint struct {
 
 // endpointOf takes the probe that sets out to call the endpoint.
 func endpointOf[T any](id string, caller engine.Probe[T]) endpoint {
-	valid := discovered.Select(func(_ *engine.Step, s *server) []*call { return s.valid[id] })
-	return endpoint{schemas.EndpointByID(id), valid.Beside(caller)}
+	return endpoint{schemas.EndpointByID(id), noted(caller, "", func(s *server) []*call { return s.valid[id] })}
 }
 
 func (e endpoint) about() engine.About { return engine.About{Endpoint: e.String()} }

@@ -6,8 +6,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/internal/words"
-	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/schemas"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	. "github.com/mcpconform/mcpconform/suite/internal/match"
@@ -38,16 +38,16 @@ var pictures = modelProbe(schemas.Image, "image", func(a asking) []*picture {
 	if wanted.Samples < 2 || !slices.ContainsFunc(wanted.Sizes, func(s plan.Size) bool { return s.Width != s.Height }) {
 		a.Note("The configuration asks for single or only square images, which cannot show samples ignored or sides swapped.")
 	}
-	asked, calls := make([]*picture, count), make([]*call, count)
-	for n := range count {
-		p := &picture{size: wanted.Sizes[n%len(wanted.Sizes)], samples: 1}
+	asked := make([]*picture, count)
+	for n := range asked {
+		size, samples := wanted.Sizes[n%len(wanted.Sizes)], 1
 		if n == 0 {
-			p.samples = wanted.Samples
+			samples = wanted.Samples
 		}
-		p.call = a.to(a.routes[n%len(a.routes)], stepPlain).withJSON(imageBody(p.size, wanted.Steps, p.samples)).numbered(n)
-		asked[n], calls[n] = p, p.call
+		c := a.to(a.routes[n%len(a.routes)], stepPlain).withJSON(imageBody(size, wanted.Steps, samples))
+		asked[n] = &picture{call: c.numbered(n), size: size, samples: samples}
 	}
-	a.ask(calls...)
+	a.ask(lists.Map(asked, (*picture).asked)...)
 	for _, p := range asked {
 		a.fallBackToExample(p)
 		p.findImages()
@@ -55,7 +55,7 @@ var pictures = modelProbe(schemas.Image, "image", func(a asking) []*picture {
 	return asked
 })
 
-var plainImages = pictures.Part(func(p *picture) *call { return p.call })
+var plainImages = pictures.Part((*picture).asked)
 
 // fallBackToExample retries with the standard's own values, since a model may take only certain sizes.
 // A model that is not active, or may have been swapped, has other reasons to refuse.
@@ -83,7 +83,7 @@ func (p *picture) findImages() {
 	p.Response.Images = nil
 	for _, found := range p.images {
 		if found.MediaType != "" {
-			p.Response.Images = append(p.Response.Images, reports.Image{Pointer: found.Pointer, MediaType: found.MediaType, Width: found.Width, Height: found.Height})
+			p.Response.Images = append(p.Response.Images, found.Image)
 		}
 	}
 }

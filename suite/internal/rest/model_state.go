@@ -73,16 +73,20 @@ type modelState struct {
 	// answer that showed that activation cannot be trusted to undo a deactivation.
 	canSwitch    bool
 	irreversible *call
-	// activations are those that the checks judge, and askedInactive is set once an inactive model was asked for inference.
-	activations   []*call
+	// activations are those that the checks judge, and repeats activated the model that was active already.
+	activations []*change
+	repeats     []*call
+	// doubted is a failed activation of the original model, which only a switch to another can explain.
+	doubted *call
+	// askedInactive is set once an inactive model was asked for inference.
 	askedInactive bool
 }
 
 // activated is the first activation that succeeded, of a model that wanted accepts or of any.
 func (m *modelState) activated(wanted func(id string) bool) *call {
-	for _, post := range m.activations {
-		if post.OK() && (wanted == nil || wanted(post.id)) {
-			return post
+	for _, a := range m.activations {
+		if a.post.OK() && (wanted == nil || wanted(a.post.id)) {
+			return a.post
 		}
 	}
 	return nil
@@ -107,11 +111,6 @@ func (m *modelState) note(c *call) {
 	}
 }
 
-// noteLanding clears the latest change when a reading shows what only it can have done.
-func (m *modelState) noteLanding(v reading) {
-	m.outstanding = slices.DeleteFunc(m.outstanding, func(c *call) bool { return c.Exchange == m.change && c.id != m.current && v.says(c.id) })
-}
-
 // settleActiveModel takes the opening reading. Someone else may just have switched
 // models, so a contradiction is read again before it is believed.
 func (c client) settleActiveModel() {
@@ -125,11 +124,12 @@ func (c client) settleActiveModel() {
 
 // look reads the active model from both endpoints. mayBeActive is false straight after a deactivation.
 func (c client) look(step string, mayBeActive bool, settled func(*engine.Exchange) bool) reading {
-	v := reading{to("server.status", "", step), to("models.active", "", step)}
+	m, v := &c.model, reading{to("server.status", "", step), to("models.active", "", step)}
 	v.status.request.Settled, v.active.request.Settled = settled, settled
-	v.status.request.Follows, v.active.request.Follows = c.model.change, c.model.change
+	v.status.request.Follows, v.active.request.Follows = m.change, m.change
 	c.sendAll(v.status, v.active)
-	c.model.noteLanding(v)
+	// The latest change has landed if the reading shows what only it can have done.
+	m.outstanding = slices.DeleteFunc(m.outstanding, func(post *call) bool { return post.Exchange == m.change && post.id != m.current && v.says(post.id) })
 	if c.Name() == cleanup {
 		return v
 	}

@@ -79,10 +79,13 @@ func modulesIn(list *call) (*listing, map[string]*module) {
 	return l, byID
 }
 
-// moduleStates is what the run must put back.
+// moduleStates is what the run knows of the modules, and did to them.
 type moduleStates struct {
-	touched bool
-	byID    map[string]*module
+	touched  bool
+	byID     map[string]*module
+	switches []*moduleSwitch
+	// declined are the switches that were refused by a server that switches other modules.
+	declined []*call
 }
 
 // note takes account of what a call may have done to a module.

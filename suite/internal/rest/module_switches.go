@@ -32,19 +32,11 @@ type switched struct {
 	listed *module
 }
 
-// switchedModules is the modules that were switched.
-type switchedModules struct {
-	switches []*moduleSwitch
-	// declined are the switches that were refused by a server that switches other modules.
-	declined []*call
-}
+var moduleSwitches = probes(moduleDetails, "switch-modules", engine.State, client.switchModules).In(phaseModules)
 
-var moduleSwitches = probe(moduleDetails, "switch-modules", engine.State, client.switchModules).In(phaseModules)
-
-func (c client) switchModules(modules *listing) *switchedModules {
-	all := &switchedModules{}
-	if !c.CanSend() {
-		return all
+func (c client) switchModules(modules *listing) []*moduleSwitch {
+	if c.NotApplicable(noModules); !c.CanSend() {
+		return nil
 	}
 	var unsure []string
 	var declined []*call
@@ -52,7 +44,7 @@ func (c client) switchModules(modules *listing) *switchedModules {
 		m := c.module.byID[details.id]
 		if was := c.originalState(m, details); !was.shown() || !was.understood && isFailure(was.word) {
 			unsure = append(unsure, m.id)
-		} else if refusal, stuck := c.switchModule(all, m, was); refusal != nil {
+		} else if refusal, stuck := c.switchModule(m, was); refusal != nil {
 			declined = append(declined, refusal)
 		} else if stuck != nil {
 			// One module that does not come back is enough to know.
@@ -64,9 +56,9 @@ func (c client) switchModules(modules *listing) *switchedModules {
 	// A server may keep some modules from being switched.
 	for _, refusal := range declined {
 		switch {
-		case len(all.switches) > 0:
+		case len(c.module.switches) > 0:
 			c.Note("The server declined to switch the module " + Show(refusal.id) + ".")
-			all.declined = append(all.declined, refusal)
+			c.module.declined = append(c.module.declined, refusal)
 		case refusal.hasStatus(declining...):
 			c.NotRun(fmt.Sprintf("the server declined to switch any module, with %d", refusal.Status()))
 		default:
@@ -75,13 +67,13 @@ func (c client) switchModules(modules *listing) *switchedModules {
 	}
 	if len(unsure) > 0 {
 		reason := "the server does not show whether the module " + some(unsure) + " is enabled, so it could not be put back; say which under modules in the --config file"
-		if len(all.switches) == 0 {
+		if len(c.module.switches) == 0 {
 			c.NotRun(reason)
 		} else {
 			c.Note("Not switched: " + reason + ".")
 		}
 	}
-	return all
+	return c.module.switches
 }
 
 func isFailure(status string) bool {
@@ -89,7 +81,7 @@ func isFailure(status string) bool {
 }
 
 // switchModule returns the answer with which the server declined, or the one that shows that the module did not come back.
-func (c client) switchModule(all *switchedModules, m *module, was moduleState) (declined, stuck *call) {
+func (c client) switchModule(m *module, was moduleState) (declined, stuck *call) {
 	home := was.on || !was.understood
 	m.was, m.switched = was, true
 	post := func(on bool, step string) *call { return c.send(toSwitch(m.id, on, step)) }
@@ -114,15 +106,15 @@ func (c client) switchModule(all *switchedModules, m *module, was moduleState) (
 		c.BlockedBy(c.expectSuccess(away))
 		return nil, nil
 	}
-	repeats, there := []*call{back}, c.listAfter(all, away, !home)
-	if len(all.switches) == 0 {
+	repeats, there := []*call{back}, c.listAfter(away, !home)
+	if len(c.module.switches) == 0 {
 		repeats = append(repeats, post(!home, "again"))
 	}
-	again := c.listAfter(all, post(home, ""), home)
+	again := c.listAfter(post(home, ""), home)
 	if home {
-		all.switches = append(all.switches, &moduleSwitch{again, there, repeats})
+		c.module.switches = append(c.module.switches, &moduleSwitch{again, there, repeats})
 	} else {
-		all.switches = append(all.switches, &moduleSwitch{there, again, repeats})
+		c.module.switches = append(c.module.switches, &moduleSwitch{there, again, repeats})
 	}
 	if !again.post.OK() {
 		return nil, again.post
@@ -134,9 +126,9 @@ func (c client) switchModule(all *switchedModules, m *module, was moduleState) (
 	return nil, nil
 }
 
-func (c client) listAfter(all *switchedModules, post *call, on bool) switched {
+func (c client) listAfter(post *call, on bool) switched {
 	c.expectSuccess(post)
-	if affordable := max(1, listBudget/(2*len(c.modules.call.Body()))); len(all.switches) >= affordable {
+	if affordable := max(1, listBudget/(2*len(c.modules.call.Body()))); len(c.module.switches) >= affordable {
 		c.Note("The list of modules is so long that it was read again for only the first " + words.Count(affordable, "module") + " switched.")
 		return switched{post: post}
 	}

@@ -19,17 +19,10 @@ func moduleChecks() []engine.Check {
 	unknown := func(endpointID, name string, effect engine.Effect) []engine.Check {
 		return unknownChecks(endpointID, "module", mistaken(name, effect, to(endpointID, noModule, "")))
 	}
-	switches := moduleSwitches.Select(func(s *engine.Step, all *switchedModules) []*moduleSwitch {
-		s.NotApplicable(noModules)
-		return all.switches
-	})
-	declined := moduleSwitches.Select(func(s *engine.Step, all *switchedModules) []*call {
-		s.NotApplicable("the server declined no switch")
-		return all.declined
-	})
+	declined := noted(moduleSwitches, "the server declined no switch", func(s *server) []*call { return s.module.declined })
 	listed := detailsOf(moduleDetails, noModules)
 	list, get := endpointOf("modules.list", moduleSwitches.Optional()), endpointOf("modules.get", listed)
-	enable, disable := endpointOf("modules.enable", switches), endpointOf("modules.disable", switches)
+	enable, disable := endpointOf("modules.enable", moduleSwitches), endpointOf("modules.disable", moduleSwitches)
 
 	return slices.Concat([]engine.Check{
 		list.answers(""),
@@ -47,20 +40,20 @@ func moduleChecks() []engine.Check {
 		enable.shape("`name` and `status`"),
 		disable.answers(""),
 		disable.shape("`name` and `status`"),
-		switches.Must("modules.switch.right-module", "Enabling or disabling a module does not answer for another listed module.",
+		moduleSwitches.Must("modules.switch.right-module", "Enabling or disabling a module does not answer for another listed module.",
 			"The routes return that module's status.",
 			func(g *engine.G, m *moduleSwitch) {
 				g.Require(m.enable.post, m.disable.post)
 				g.Expect(m.enable.post).To(New(anotherModule))
 				g.Expect(m.disable.post).To(New(anotherModule))
 			}),
-		switches.Must("modules.switch.statuses-differ", "Enabling and disabling a module give different statuses, neither of which means the opposite.",
+		moduleSwitches.Must("modules.switch.statuses-differ", "Enabling and disabling a module give different statuses, neither of which means the opposite.",
 			"The words are the server's own, but the status is all that the routes return.",
 			func(g *engine.G, m *moduleSwitch) {
 				g.Require(m.enable.post, m.disable.post)
 				expectToFollow(g, m.enable.answered(), m.disable.answered())
 			}),
-		switches.Must("modules.switch.list-follows", "Where the list shows a module's `status`, it follows enabling and disabling.",
+		moduleSwitches.Must("modules.switch.list-follows", "Where the list shows a module's `status`, it follows enabling and disabling.",
 			"Otherwise the switch did nothing, or the list is stale. The standard's own examples use `active` and `enabled` for the same thing.",
 			func(g *engine.G, m *moduleSwitch) {
 				g.Require(m.enable.post, m.disable.post)
@@ -73,7 +66,7 @@ func moduleChecks() []engine.Check {
 					expectToFollow(g, on, off)
 				}
 			}).With(list.about()),
-		switches.Should("modules.switch.repeat", "Enabling an enabled module, or disabling a disabled one, succeeds.",
+		moduleSwitches.Should("modules.switch.repeat", "Enabling an enabled module, or disabling a disabled one, succeeds.",
 			"A client that lost the first answer will retry.",
 			func(g *engine.G, m *moduleSwitch) {
 				g.Require(m.enable.post, m.disable.post)

@@ -42,7 +42,7 @@ var inactiveInference = func() engine.Probe[*change] {
 	const anotherActive = "another active"
 	twins := probe(readyVisits.Where(func(v *visit) bool { return v.twin != nil }, ""), askInactive, engine.Inference,
 		func(c client, v *visit) *change { return c.askInactive(v.twin, anotherActive) }).In(visitAsking)
-	alone := probes(switchable, askInactive, engine.Inference, func(c client, _ *switching) []*change {
+	alone := probes(switchable, askInactive, engine.Inference, func(c client, _ bool) []*change {
 		subjects := c.chosen().subjects
 		if i := slices.IndexFunc(subjects, func(s *subject) bool { return s.id != c.model.current }); i >= 0 && !c.model.askedInactive && c.CanSend() {
 			return []*change{c.lookAfter(c.askInactive(subjects[i], anotherActive))}

@@ -1,7 +1,6 @@
 package rest
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -79,7 +78,7 @@ func speechChecks() []engine.Check {
 			expect(haveTranscript(BeAssignableToTypeOf("")))).Blocking(),
 		subtitles.Must("inference.speech.srt", "SRT cues are well formed and run forward.",
 			"The standard names the format, and players reject or misplace a bad cue.",
-			expect(haveTranscript(beSRT()))),
+			expect(haveTranscript(New(media.CheckSRT)))),
 
 		clientMistake("inference.speech.out-of-range", "A form whose `temperature` is out of range", mistake(func(a asking) []*call {
 			return []*call{a.speech(namedRoute, "bad-speech", "json", "5")}
@@ -114,14 +113,5 @@ func haveTranscript(text Matcher) Matcher {
 			return Differs("body", "the raw transcript, or an object with it as `response`", Words(jsonvalue.Describe(document)+" in JSON")), nil
 		}
 		return Explain(HaveJSON("/response", And(Described("the transcript as a string", BeAssignableToTypeOf("")), text)), c)
-	})
-}
-
-func beSRT() Matcher {
-	return New(func(text string) []Mismatch {
-		if wrong := media.CheckSRT(text); wrong != nil {
-			return Differs("", fmt.Sprintf("%s on line %d", wrong.Expected, wrong.Line), wrong.Actual)
-		}
-		return nil
 	})
 }

@@ -176,15 +176,13 @@ func mistakes(kind schemas.Kind, name string, plain engine.Probe[*call], prepare
 	}))
 }
 
-// visitor is a result that comes from a visit.
-type visitor interface{ visited() *visit }
-
-func (c *call) visited() *visit { return c.visit }
+// asked is the call itself, also for a result that embeds one.
+func (c *call) asked() *call { return c }
 
 // kept is the results of a kind of model that count, for its checks.
-func kept[T visitor](kind schemas.Kind, asked engine.Probe[T]) engine.Probe[T] {
+func kept[T interface{ asked() *call }](kind schemas.Kind, asked engine.Probe[T]) engine.Probe[T] {
 	return asked.Select(func(s *engine.Step, result T) []T {
-		switch v := result.visited(); {
+		switch v := result.asked().visit; {
 		case v.disturbed:
 		case !v.wantsActivation():
 			return []T{result}
