@@ -3,13 +3,11 @@ package content
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
-
-	"encoding/json/jsontext"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 )
@@ -103,25 +101,15 @@ func anyItem(pointer string) string {
 
 // isKept reports whether a token lies in a kept value, or is a key on the way to one.
 func (t token) isKept(kept []string) bool {
-	if len(kept) == 0 {
-		return false
-	}
-	pointer := anyItem(t.pointer)
-	return within(pointer, kept...) ||
-		t.key > 0 && slices.ContainsFunc(kept, func(k string) bool { return within(k, pointer+"/"+textOf(t.raw)) })
+	return slices.ContainsFunc(kept, func(k string) bool {
+		pointer := anyItem(t.pointer)
+		return within(pointer, k) || t.key > 0 && within(k, pointer+"/"+textOf(t.raw))
+	})
 }
 
-func quoted(text string) string {
-	encoded, _ := json.Marshal(text) //nolint:errchkjson // It is a string.
-	return string(encoded)
-}
+func quoted(text string) string { return string(jsonvalue.Marshal(text)) }
 
-// within reports whether a pointer is one of some others, or leads into one.
-func within(pointer string, others ...string) bool {
-	for _, other := range others {
-		if rest, found := strings.CutPrefix(pointer, other); found && (rest == "" || rest[0] == '/') {
-			return true
-		}
-	}
-	return false
+// within reports whether a pointer is another, or leads into it.
+func within(pointer, other string) bool {
+	return jsontext.Pointer(other).Contains(jsontext.Pointer(pointer))
 }

@@ -9,17 +9,19 @@ import (
 
 // closingRead repeats one of the opening reads at the end of the run.
 func closingRead(endpointID string) engine.Probe[*call] {
-	return probe(discovered, "closing", engine.Read, func(c client, s *server) *call {
-		return c.expectSuccess(c.send(to(endpointID, "", "").after(s.opening[endpointID])))
+	return probe(discovered, "closing", engine.Read, func(c client, _ *server) *call {
+		return c.expectSuccess(c.send(to(endpointID, "", "")))
 	}).In(phaseClosing)
 }
 
 // overTheRun compares a member's closing reading with its opening one, where both have it.
 func overTheRun(member, comparator string) func(*engine.G, *call) {
 	return func(g *engine.G, last *call) {
-		before, hadIt := last.basis[0].number(member)
+		first := last.server.opening[last.endpoint.ID]
+		g.Require(first)
+		before, hadIt := first.number(member)
 		after, hasIt := last.number(member)
-		if g.NotApplicable("the answer has no "+member, last.basis[0], last); hadIt && hasIt {
+		if g.NotApplicable("the answer has no "+member, first, last); hadIt && hasIt {
 			g.Expect(last).To(Have("/"+member, after, Noting(BeNumerically(comparator, before), "its value when the run began")))
 		}
 	}

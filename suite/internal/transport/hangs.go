@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
@@ -22,7 +23,7 @@ type hangs struct {
 	answered bool
 	working  map[string]bool
 	// silent is set from when the server as a whole is taken for hung until it answers again.
-	silent bool
+	silent atomic.Bool
 }
 
 // hang is an attempt that timed out.
@@ -54,7 +55,8 @@ func (h *hangs) note(req *engine.Request, x *engine.Exchange, timedOut, final bo
 	case x.Whole(), req.Lasting && x.Response != nil && len(x.Body()) > 0:
 		h.working[req.Group] = true
 		if posted {
-			h.streak, h.answered, h.silent = nil, true, false
+			h.streak, h.answered = nil, true
+			h.silent.Store(false)
 		}
 	case timedOut && posted && !req.Cleanup:
 		var witness *engine.Exchange
@@ -67,7 +69,7 @@ func (h *hangs) note(req *engine.Request, x *engine.Exchange, timedOut, final bo
 			}
 		}
 		if h.streak = append(h.streak, this); witness != nil {
-			h.silent = true
+			h.silent.Store(true)
 			return fmt.Sprintf("the server stopped answering: %s timed out, and then %s did (%s)", witness.Label(), x.Label(), x.Trouble.Message)
 		}
 	}
@@ -77,18 +79,6 @@ func (h *hangs) note(req *engine.Request, x *engine.Exchange, timedOut, final bo
 // related reports whether one endpoint, the models, or the handling of mistakes may account for two time-outs.
 func (h *hangs) related(a, b hang) bool {
 	return a.Label() == b.Label() || a.Inference && b.Inference || a.Invalid && b.Invalid && h.answered
-}
-
-func (h *hangs) fallSilent() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.silent = true
-}
-
-func (h *hangs) isSilent() bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.silent
 }
 
 // obstacle returns the time-out that shows that a request would only time out too.
@@ -102,8 +92,7 @@ func (h *hangs) obstacle(req *engine.Request, before int) *engine.Exchange {
 		sameEndpoint := earlier.Endpoint == req.Endpoint
 		// A read is the same whichever probe makes it.
 		sameRead := req.Endpoint != "" && !req.Cleanup && (req.Method == http.MethodGet || req.Effect == engine.Read && !earlier.Invalid)
-		isAlike := sameEndpoint && (sameRead || earlier.Probe == req.Probe)
-		if isAlike {
+		if sameEndpoint && (sameRead || earlier.Probe == req.Probe) {
 			alike++
 		}
 		if sameEndpoint {
@@ -118,7 +107,7 @@ func (h *hangs) obstacle(req *engine.Request, before int) *engine.Exchange {
 		var enough bool
 		if req.Cleanup {
 			// A hung server gets one try at each change back, and one at being read.
-			enough = h.silent && earlier.req.Cleanup && (sameEndpoint || req.Method == http.MethodGet && earlier.req.Method == http.MethodGet)
+			enough = h.silent.Load() && earlier.req.Cleanup && (sameEndpoint || req.Method == http.MethodGet && earlier.req.Method == http.MethodGet)
 		} else {
 			queuedBehind := sameEndpoint && req.Endpoint != "" && i >= before && atEndpoint >= 2
 			enough = queuedBehind || req.Group != "" && earlier.req.Group == req.Group && !h.working[req.Group]
@@ -127,7 +116,7 @@ func (h *hangs) obstacle(req *engine.Request, before int) *engine.Exchange {
 			return earlier.Exchange
 		}
 	}
-	if alike >= 2 && cause != nil {
+	if alike >= 2 {
 		return cause
 	}
 	return nil

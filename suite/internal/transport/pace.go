@@ -34,14 +34,6 @@ type pace struct {
 	recoveries int
 }
 
-func newPace(perSecond float64, budget time.Duration) *pace {
-	limit := rate.Inf
-	if perSecond > 0 {
-		limit = rate.Limit(perSecond)
-	}
-	return &pace{limiter: rate.NewLimiter(limit, 1), budget: budget}
-}
-
 // wait returns when the next request may go, or when ctx ends.
 func (p *pace) wait(ctx context.Context, progress *progress) {
 	hold := func(what string, pause time.Duration) {
@@ -62,12 +54,8 @@ func (p *pace) backOff(retryAfter string, attempt int, cleanup bool) error {
 	if attempt+1 >= maxThrottledAttempts {
 		return fmt.Errorf("still 429 after %d attempts; slow the run with --rate, or raise the limit", maxThrottledAttempts)
 	}
-	delay, told := retryDelay(retryAfter, time.Now())
-	if !told {
-		delay = firstBackOff << attempt
-	}
 	// A server that keeps saying "now" still gets a growing pause.
-	delay = max(delay, minBackOff<<(2*attempt))
+	delay := max(retryDelay(retryAfter, firstBackOff<<attempt), minBackOff<<(2*attempt))
 	budget := p.budget
 	if cleanup {
 		budget += cleanupBudget
@@ -99,13 +87,13 @@ func (p *pace) awaitRecovery(retryAfter string, attempt int, cleanup bool) bool 
 }
 
 // retryDelay reads a Retry-After. A fraction is illegal but clear, so it is honoured too.
-func retryDelay(header string, now time.Time) (time.Duration, bool) {
+func retryDelay(header string, otherwise time.Duration) time.Duration {
 	const longest = 365 * 24 * time.Hour
 	if seconds, err := strconv.ParseFloat(header, 64); err == nil && seconds >= 0 {
-		return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second)), true
+		return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second))
 	}
 	if date, err := http.ParseTime(header); err == nil {
-		return min(max(0, date.Sub(now)), longest), true
+		return min(time.Until(date), longest)
 	}
-	return 0, false
+	return otherwise
 }

@@ -1,17 +1,14 @@
 package transport
 
 import (
+	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 )
 
-const (
-	// noticeAfter is how long a wait lasts before the user is told of it.
-	noticeAfter = 2 * time.Second
-	noticeTick  = time.Second
-)
+// noticeAfter is how long a wait lasts before the user is told of it.
+const noticeAfter = 2 * time.Second
 
 // progress tells the user what the run is doing.
 type progress struct {
@@ -19,59 +16,37 @@ type progress struct {
 
 	mu   sync.Mutex
 	sent int
-	// waits are those under way, oldest first, and announced is the one that was last told of.
-	waits     []*wait
-	announced string
-	ticker    *time.Timer
+	// shown is the wait that was told of last, unless a request has been since.
+	shown context.Context
 }
 
 func (p *progress) sending(what string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.sent, p.announced = p.sent+1, ""; p.tell != nil {
+	if p.sent, p.shown = p.sent+1, nil; p.tell != nil {
 		p.tell(p.sent, what)
 	}
 }
 
-// wait is something that the run is waiting for.
-type wait struct {
-	notice string
-	began  time.Time
-}
-
-// waitFor tells what is awaited, should the wait last. The caller ends it.
+// waitFor tells what is awaited, should the wait last while no other is shown. The caller ends it.
 func (p *progress) waitFor(what string, limit time.Duration) (end func()) {
-	if p.tell == nil {
-		return func() {}
-	}
 	if limit > noticeAfter {
 		limit = limit.Round(time.Second)
 	}
-	w := &wait{fmt.Sprintf("waiting up to %s for %s", limit, what), time.Now()}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.waits = append(p.waits, w); len(p.waits) == 1 {
-		p.ticker = time.AfterFunc(noticeAfter, p.announce)
-	}
-	return func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if p.waits = slices.DeleteFunc(p.waits, func(other *wait) bool { return other == w }); len(p.waits) == 0 {
-			p.ticker.Stop()
+	wait, cancel := context.WithCancel(context.Background())
+	go func() {
+		for p.tell != nil && sleep(wait, noticeAfter) {
+			p.mu.Lock()
+			if wait.Err() == nil && (p.shown == nil || p.shown.Err() != nil) {
+				p.shown = wait
+				p.tell(p.sent, fmt.Sprintf("waiting up to %s for %s", limit, what))
+			}
+			p.mu.Unlock()
 		}
+	}()
+	return func() {
+		p.mu.Lock() // Nothing is told of a wait that has ended.
+		defer p.mu.Unlock()
+		cancel()
 	}
-}
-
-// announce tells of the longest wait, unless that is the last thing said.
-func (p *progress) announce() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(p.waits) == 0 {
-		return
-	}
-	if w := p.waits[0]; time.Since(w.began) >= noticeAfter && w.notice != p.announced {
-		p.announced = w.notice
-		p.tell(p.sent, w.notice)
-	}
-	p.ticker.Reset(noticeTick)
 }

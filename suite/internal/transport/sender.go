@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
 
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
@@ -52,7 +54,8 @@ func NewSender(ctx context.Context, connection Connection, options Options) *Sen
 	return &Sender{
 		Connection: connection, options: options, ctx: ctx, downCheck: make(chan struct{}, 1),
 		progress: progress{tell: options.Progress}, hangs: hangs{working: map[string]bool{}},
-		slots: semaphore.NewWeighted(int64(options.Concurrency)), pace: newPace(options.Rate, options.RetryBudget),
+		slots: semaphore.NewWeighted(int64(options.Concurrency)),
+		pace:  &pace{limiter: rate.NewLimiter(cmp.Or(rate.Limit(options.Rate), rate.Inf), 1), budget: options.RetryBudget},
 	}
 }
 
@@ -120,9 +123,10 @@ func (l *Sender) attempt(s *engine.Session, req *engine.Request, tried *tries) (
 		return unsent, false
 	}
 	if req.Lasting {
-		var release func()
-		ctx, release = withGrace(ctx, interruptGrace)
-		defer release()
+		outlasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		defer cancel()
+		defer context.AfterFunc(ctx, func() { time.AfterFunc(interruptGrace, cancel) })()
+		ctx = outlasting
 	}
 
 	x = s.NewExchange(req)
@@ -202,33 +206,30 @@ func (l *Sender) withhold(ctx context.Context, s *engine.Session, req *engine.Re
 }
 
 func (l *Sender) timeout(req *engine.Request) time.Duration {
-	options := &l.options
 	switch {
-	case req.Cleanup && l.hangs.isSilent():
+	case req.Cleanup && l.hangs.silent.Load():
 		return minCleanupTimeout
 	case req.Cleanup:
-		return max(options.Timeout, minCleanupTimeout)
+		return max(l.options.Timeout, minCleanupTimeout)
 	case req.Effect != engine.Read:
-		return options.SlowTimeout
+		return l.options.SlowTimeout
 	}
-	return options.Timeout
+	return l.options.Timeout
 }
 
 // attribute clears an endpoint of trouble that was the whole server's, or ours.
 func (l *Sender) attribute(ctx context.Context, s *engine.Session, x *engine.Exchange) {
-	reason := ""
-	if err := l.serverDown(ctx); ctx.Err() != nil {
-		reason = interrupted
-	} else if err != nil {
-		reason = fmt.Sprintf("the server stopped answering during %s: %v", x.Label(), err)
-		if x.Denied() {
-			reason = fmt.Sprintf("the server stopped accepting the credentials at %s: %v", x.Label(), err)
-		}
+	switch err := l.serverDown(ctx); {
+	case ctx.Err() != nil:
+		s.Stop(interrupted)
+	case err == nil:
+		return
+	case x.Denied():
+		s.Stop(fmt.Sprintf("the server stopped accepting the credentials at %s: %v", x.Label(), err))
+	default:
+		s.Stop(fmt.Sprintf("the server stopped answering during %s: %v", x.Label(), err))
 	}
-	if reason != "" {
-		s.Stop(reason)
-		x.Trouble = &reports.Trouble{Kind: reports.Unjudgeable, Message: s.Stopped()}
-	}
+	x.Trouble = &reports.Trouble{Kind: reports.Unjudgeable, Message: s.Stopped()}
 }
 
 func (l *Sender) serverDown(ctx context.Context) error {
@@ -238,7 +239,7 @@ func (l *Sender) serverDown(ctx context.Context) error {
 	if l.down == nil && l.answered.Load() {
 		defer l.progress.waitFor("a sign that the server is still up", l.options.Timeout)()
 		if l.down = l.Down(ctx, l.options.Timeout); l.down != nil && ctx.Err() == nil {
-			l.hangs.fallSilent()
+			l.hangs.silent.Store(true)
 		}
 	}
 	return l.down
@@ -285,13 +286,6 @@ func (l *Sender) overloaded(req *engine.Request, x *engine.Exchange, crowded boo
 		return crowded && !req.Unhealthy
 	}
 	return false
-}
-
-// withGrace returns a context that ends some time after its parent.
-func withGrace(parent context.Context, grace time.Duration) (context.Context, func()) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
-	stop := context.AfterFunc(parent, func() { time.AfterFunc(grace, cancel) })
-	return ctx, func() { stop(); cancel() }
 }
 
 // sleep waits for d, and reports whether ctx let it.

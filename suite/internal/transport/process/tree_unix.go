@@ -15,8 +15,9 @@ type tree struct {
 	leader int
 	mark   string
 	// known keeps the processes seen so far, since descent is lost when a parent ends.
-	known    map[identity]bool
-	watchdog *watchdog
+	known map[identity]bool
+	// release dismisses the watchdog.
+	release func()
 }
 
 // identity tells a process from a later one with the same pid.
@@ -36,18 +37,18 @@ func shell(command string) *exec.Cmd { return exec.Command("/bin/sh", "-c", comm
 
 func startTree(cmd *exec.Cmd) (*tree, error) {
 	mark := "MCPCONFORM_TREE_" + rand.Text() + "=1"
-	guard, err := startWatchdog(mark)
+	watchdog, dismiss, err := startWatchdog(mark)
 	if err != nil {
 		return nil, err
 	}
 	cmd.Env = append(cmd.Env, mark)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
-		guard.dismiss()
+		dismiss()
 		return nil, err
 	}
-	_, _ = fmt.Fprintln(guard.input, cmd.Process.Pid) // Stop works without a watchdog.
-	return &tree{leader: cmd.Process.Pid, mark: mark, known: map[identity]bool{}, watchdog: guard}, nil
+	_, _ = fmt.Fprintln(watchdog, cmd.Process.Pid) // Stop works without a watchdog.
+	return &tree{leader: cmd.Process.Pid, mark: mark, known: map[identity]bool{}, release: dismiss}, nil
 }
 
 // members lists what to signal, and remembers it.
@@ -82,4 +83,3 @@ func (t *tree) signal(signal syscall.Signal) {
 func (t *tree) terminate()   { t.signal(syscall.SIGTERM) }
 func (t *tree) kill()        { t.signal(syscall.SIGKILL) }
 func (t *tree) recount() int { return len(t.members()) }
-func (t *tree) release()     { t.watchdog.dismiss() }

@@ -23,25 +23,17 @@ for signal in TERM KILL; do
 	[ $signal = KILL ] || sleep 2
 done`
 
-// watchdog is a shell that stops a tree if we are killed before we can.
-type watchdog struct {
-	cmd   *exec.Cmd
-	input io.Writer
-}
-
-func startWatchdog(mark string) (*watchdog, error) {
+// startWatchdog starts a shell that stops a tree if we are killed before we can.
+func startWatchdog(mark string) (input io.Writer, dismiss func(), err error) {
 	cmd := exec.Command("/bin/sh", "-c", watchdogScript, "mcpconform-watchdog", mark)
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH")}
 	// In a session of its own, it outlives a signal to our whole group.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	input, err := cmd.StdinPipe()
-	if err != nil {
-		return nil, err
+	if input, err = cmd.StdinPipe(); err != nil {
+		return nil, nil, err
 	}
-	return &watchdog{cmd, input}, cmd.Start()
-}
-
-func (w *watchdog) dismiss() {
-	_ = w.cmd.Process.Kill() // It fails only if the watchdog has gone already.
-	_ = w.cmd.Wait()
+	return input, func() {
+		_ = cmd.Process.Kill() // It fails only if the watchdog has gone already.
+		_ = cmd.Wait()
+	}, cmd.Start()
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -69,7 +70,8 @@ func (s *bodyStore) read(ctx context.Context, clock *clock, req *engine.Request,
 		n, err = body.Read(block)
 		into.Body = append(into.Body, block[:n]...)
 		if stream && n > 0 {
-			noteChunk(into, time.Since(clock.began))
+			chunk := reports.Chunk{AtMS: engine.Milliseconds(time.Since(clock.began)), End: len(into.Body)}
+			into.Chunks = append(into.Chunks[:min(len(into.Chunks), maxChunks-1)], chunk)
 			if enough() {
 				err = io.EOF
 			}
@@ -84,10 +86,8 @@ func (s *bodyStore) read(ctx context.Context, clock *clock, req *engine.Request,
 	case errors.Is(err, io.EOF), errors.Is(context.Cause(ctx), errListened):
 		return s.keep(into)
 	case err == nil:
-		keepExcerpt(into)
 		return s.drain(body)
 	}
-	keepExcerpt(into)
 	return err
 }
 
@@ -99,21 +99,10 @@ func decompressed(response *http.Response) (io.Reader, error) {
 	return gzip.NewReader(response.Body)
 }
 
-func noteChunk(into *reports.Response, at time.Duration) {
-	if len(into.Chunks) == maxChunks {
-		into.Chunks = into.Chunks[:maxChunks-1]
-	}
-	into.Chunks = append(into.Chunks, reports.Chunk{AtMS: engine.Milliseconds(at), End: len(into.Body)})
-}
-
 func (s *bodyStore) keep(into *reports.Response) error {
 	size := int64(len(into.Body))
-	if size <= excerpt {
-		return nil
-	}
-	if s.room.Add(-size) < 0 {
+	if size > excerpt && s.room.Add(-size) < 0 {
 		s.room.Add(size)
-		keepExcerpt(into)
 		return fmt.Errorf("%w: the run's answers pass %d MiB in all; raise --max-body or lower --max-items", errTooLarge, (s.limit+s.limit/2)>>20)
 	}
 	return nil
@@ -136,7 +125,5 @@ func keepExcerpt(into *reports.Response) {
 		return
 	}
 	into.Body = bytes.Clone(into.Body[:excerpt])
-	for len(into.Chunks) > 0 && into.Chunks[len(into.Chunks)-1].End > excerpt {
-		into.Chunks = into.Chunks[:len(into.Chunks)-1]
-	}
+	into.Chunks = slices.DeleteFunc(into.Chunks, func(chunk reports.Chunk) bool { return chunk.End > excerpt })
 }

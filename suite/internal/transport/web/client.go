@@ -111,6 +111,7 @@ func (c *Client) Exchange(ctx context.Context, req *engine.Request, timeout time
 		return
 	}
 	if err = c.bodies.read(ctx, clock, req, response, x.Response); err != nil {
+		keepExcerpt(x.Response)
 		x.Trouble = trouble(ctx, err, "the answer did not end", timeout)
 		return
 	}
@@ -176,10 +177,10 @@ func (c *Client) do(ctx context.Context, via http.RoundTripper, req *engine.Requ
 }
 
 // mergeHeaders puts the probe's own headers over the user's.
-func mergeHeaders(req *engine.Request, users []parameter, spell func(parameter) string) http.Header {
+func mergeHeaders(req *engine.Request, users []parameter, spell func(p parameter, prefix string) string) http.Header {
 	header := http.Header{}
 	for _, p := range users {
-		header.Add(p.name, spell(p))
+		header.Add(p.name, spell(p, ""))
 	}
 	for name, values := range req.Header {
 		header[http.CanonicalHeaderKey(name)] = values

@@ -59,7 +59,7 @@ func (q *queue) join(c *clock) (leave func()) {
 
 func (q *queue) advance() {
 	for key := range q.waiting.Range {
-		c, _ := key.(*clock)
+		c := key.(*clock)
 		c.set(c.timeout)
 	}
 }

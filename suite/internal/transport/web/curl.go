@@ -52,7 +52,7 @@ func Describer(report *reports.Report) *Client {
 	}
 	target, err := NewTarget(address, header, &redact.Secrets{})
 	if err != nil {
-		// Masking a secret can spoil the address, and that is no reason to refuse the evidence.
+		// Masking a secret can break the address, and that is no reason to refuse the evidence.
 		target = &Target{origin: "http://target.invalid"}
 	}
 	return &Client{target: target}
@@ -80,19 +80,15 @@ func (c *Client) curl(req *engine.Request, headers, query []parameter) string {
 	if req.Method != http.MethodGet {
 		words = append(words, "-X", req.Method)
 	}
-	words = append(words, quoteAddress(address, query))
+	words = append(words, Quote(address)+joinQuery(query, parameter.quoted))
 	for _, name := range slices.Sorted(maps.Keys(req.Header)) {
 		for _, value := range req.Header[name] {
 			words = append(words, "-H", Quote(name+": "+value))
 		}
 	}
 	for _, p := range headers {
-		switch {
-		case req.Header[p.name] != nil:
-		case p.secret:
-			words = append(words, "-H", Quote(p.name+": ")+`"`+p.shell+`"`)
-		default:
-			words = append(words, "-H", Quote(p.name+": "+p.value))
+		if req.Header[p.name] == nil {
+			words = append(words, "-H", p.quoted(p.name+": "))
 		}
 	}
 	if req.Enough != nil {
@@ -116,22 +112,6 @@ func (c *Client) curl(req *engine.Request, headers, query []parameter) string {
 		}
 	}
 	return strings.Join(words, " ")
-}
-
-func quoteAddress(address string, query []parameter) string {
-	quoted, separator := Quote(address), "?"
-	for _, p := range query {
-		if p.name != "" {
-			separator += p.name + "="
-		}
-		if p.secret {
-			quoted += Quote(separator) + `"` + p.shell + `"`
-		} else {
-			quoted += Quote(separator + p.value)
-		}
-		separator = "&"
-	}
-	return quoted
 }
 
 // Quote makes text one shell word on one line, with no character that a terminal acts on.

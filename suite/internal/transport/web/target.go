@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,10 +34,9 @@ type Target struct {
 // parameter is a header, or a query parameter as it was typed.
 type parameter struct {
 	name, value string
-	secret      bool
 	// credential marks what the authentication probes leave out or falsify.
 	credential bool
-	// shell is how a curl line gets the value without showing it.
+	// shell is set for a secret. It is how a curl line gets the value without showing it.
 	shell string
 }
 
@@ -47,7 +47,6 @@ func NewTarget(typed string, header http.Header, secrets *redact.Secrets) (*Targ
 		return nil, err
 	}
 	t := &Target{origin: u.Scheme + "://" + u.Host, path: u.EscapedPath()}
-	header = header.Clone()
 	if u.User != nil {
 		if header.Get("Authorization") != "" {
 			return nil, errors.New("the URL holds a user name and a token or Authorization header is set too; give only one")
@@ -69,7 +68,7 @@ func NewTarget(typed string, header http.Header, secrets *redact.Secrets) (*Targ
 		// Nothing is named like a credential, so any of it may be one.
 		for _, list := range [][]parameter{t.headers, t.query} {
 			for i := range list {
-				list[i].credential = list[i].secret
+				list[i].credential = list[i].shell != ""
 			}
 		}
 	}
@@ -77,8 +76,8 @@ func NewTarget(typed string, header http.Header, secrets *redact.Secrets) (*Targ
 }
 
 func (t *Target) addHeader(name, value string, secrets *redact.Secrets) {
-	p := parameter{name: name, value: value, secret: !slices.Contains(ordinaryHeaders, name)}
-	if p.secret {
+	p := parameter{name: name, value: value}
+	if !slices.Contains(ordinaryHeaders, name) {
 		secrets.Add(name, value)
 		p.credential, p.shell = redact.IsCredential(name), variable("HEADER_", name)
 		if name == "Authorization" && strings.HasPrefix(value, "Bearer ") {
@@ -100,18 +99,11 @@ func (t *Target) addQuery(pair string, secrets *redact.Secrets) {
 	if decoded, err := url.QueryUnescape(value); err == nil {
 		secrets.Add(name, decoded)
 	}
-	t.query = append(t.query, parameter{
-		name: name, value: value, secret: true, credential: redact.IsCredential(name), shell: variable("QUERY_", name),
-	})
+	t.query = append(t.query, parameter{name, value, redact.IsCredential(name), variable("QUERY_", name)})
 }
 
 func variable(kind, name string) string {
-	return "$MCPCONFORM_" + kind + strings.Map(func(r rune) rune {
-		if r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' {
-			return r
-		}
-		return '_'
-	}, strings.ToUpper(name))
+	return "$MCPCONFORM_" + kind + regexp.MustCompile(`[^A-Z0-9]`).ReplaceAllString(strings.ToUpper(name), "_")
 }
 
 // parseURL never quotes the URL in an error, since it may hold secrets.
@@ -225,26 +217,30 @@ func lookalike(secret string) string {
 	return prefix + strings.Repeat(filler, max(1, len(secret)-len(prefix)))
 }
 
-// joinQuery writes "?a=b&c=d", with each value as spell gives it.
-func joinQuery(query []parameter, spell func(parameter) string) string {
-	var joined strings.Builder
-	separator := "?"
+// joinQuery writes "?a=b&c=d". spell gives each value after its prefix, such as "?a=".
+func joinQuery(query []parameter, spell func(p parameter, prefix string) string) (joined string) {
+	prefix := "?"
 	for _, p := range query {
-		joined.WriteString(separator)
 		if p.name != "" {
-			joined.WriteString(p.name + "=")
+			prefix += p.name + "="
 		}
-		joined.WriteString(spell(p))
-		separator = "&"
+		joined, prefix = joined+spell(p, prefix), "&"
 	}
-	return joined.String()
+	return joined
 }
 
-func (p parameter) actual() string { return p.value }
+func (p parameter) actual(prefix string) string { return prefix + p.value }
 
-func (p parameter) shown() string {
-	if p.secret {
-		return redact.Mask
+func (p parameter) shown(prefix string) string {
+	if p.shell != "" {
+		return prefix + redact.Mask
 	}
-	return p.value
+	return prefix + p.value
+}
+
+func (p parameter) quoted(prefix string) string {
+	if p.shell != "" {
+		return Quote(prefix) + `"` + p.shell + `"`
+	}
+	return Quote(prefix + p.value)
 }
