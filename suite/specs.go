@@ -2,6 +2,7 @@ package suite
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,7 @@ import (
 	"github.com/onsi/ginkgo/v2/types"
 	"github.com/onsi/gomega"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
@@ -52,11 +54,15 @@ func Describe(name reports.Protocol, config func() Config) bool {
 		// judgeOfRun is the spec that fails for an unfinished run. The first stands in for one that is filtered out.
 		judgeOfRun := verdictSpec
 		ginkgo.BeforeAll(caller, cleanUpGrace, func(ctx ginkgo.SpecContext) {
-			if filterSpec(container, verdictSpec, nil) != selected {
+			filters, _ := ginkgo.GinkgoConfiguration()
+			failed := failedBefore(filters.FocusFailures)
+			if filterSpec(container, verdictSpec, nil, failed) != selected {
 				judgeOfRun = ginkgo.CurrentSpecReport().LeafNodeText
+			} else {
+				failed = nil // A verdict that was not reached takes the whole run again.
 			}
 			report, err = runFiltered(ctx, config(), protocol, func(c *engine.Check) choice {
-				return filterSpec(container, c.Section+" "+specText(c), specLabels(c))
+				return filterSpec(container, c.Section+" "+specText(c), specLabels(c), failed)
 			})
 			g.Expect(err).NotTo(gomega.HaveOccurred())
 		})
@@ -73,18 +79,34 @@ func Describe(name reports.Protocol, config func() Config) bool {
 }
 
 // filterSpec foresees what Ginkgo's filters make of a spec in a container, which Ginkgo tells only when the spec's turn has come.
-func filterSpec(container ginkgo.ConstructionNodeReport, text string, labels []string) choice {
+func filterSpec(container ginkgo.ConstructionNodeReport, text string, labels, failed []string) choice {
 	filters, _ := ginkgo.GinkgoConfiguration()
+	rerun := failed == nil || slices.Contains(failed, container.FullText()+" "+text)
 	text = ginkgoSuite.SuiteDescription + " " + container.FullText() + " " + text
 	focus, skip := strings.Join(filters.FocusStrings, "|"), strings.Join(filters.SkipStrings, "|")
 	switch {
 	case !types.MustParseLabelFilter(filters.LabelFilter)(slices.Concat(ginkgoSuite.SuiteLabels, container.Labels(), labels)),
 		skip != "" && regexp.MustCompile(skip).MatchString(text):
 		return skipped
-	case !regexp.MustCompile(focus).MatchString(text):
+	case !rerun, !regexp.MustCompile(focus).MatchString(text):
 		return unfocused
 	}
 	return selected
+}
+
+// failedBefore has the full texts of the specs that --focus-failures picks. It is nil where Ginkgo may rerun them all.
+func failedBefore(path string) (texts []string) {
+	var suites []ginkgo.Report
+	data, _ := os.ReadFile(path)
+	_ = json.Unmarshal(data, &suites) // Ginkgo has refused a report that cannot be read.
+	for _, suite := range suites {
+		failed := suite.SpecReports.WithState(types.SpecStateFailureStates)
+		if !suite.SuiteSucceeded && len(suite.SpecReports) == 0 || len(failed.WithLeafNodeType(types.NodeTypesForSuiteLevelNodes)) > 0 {
+			return nil
+		}
+		texts = append(texts, lists.Map(failed, types.SpecReport.FullText)...)
+	}
+	return texts
 }
 
 func specText(c *engine.Check) string { return c.ID + ": " + c.Requirement }
@@ -125,8 +147,8 @@ var ranSpecs atomic.Bool
 
 // RunSpecs is Run for a program's main: the checks are judged as the specs of a
 // Ginkgo suite of their own, silently. Ginkgo allows that once in a process, and
-// takes over SIGINT and SIGTERM, so the target is probed and put back first and
-// both signals have their default effect afterwards.
+// handles SIGINT and SIGTERM while it runs, so the target is probed and put back first.
+// With nothing left to put back, both signals have their default effect afterwards.
 func RunSpecs(ctx context.Context, config Config) (*reports.Report, error) {
 	if ranSpecs.Swap(true) {
 		return nil, errors.New("suite.RunSpecs works once in a process; use suite.Run")
@@ -143,7 +165,7 @@ func RunSpecs(ctx context.Context, config Config) (*reports.Report, error) {
 	})
 	ginkgo.ReportAfterEach(func(spec ginkgo.SpecReport) {
 		if spec.State == types.SpecStatePanicked && err == nil {
-			err = fmt.Errorf("no verdict, because of a fault in mcpconform: %s: %s at %s", spec.LeafNodeText, spec.Failure.ForwardedPanic, spec.Failure.Location)
+			err = fmt.Errorf("no verdict, because of a bug in mcpconform: %s: %s at %s", spec.LeafNodeText, spec.Failure.ForwardedPanic, spec.Failure.Location)
 		}
 	})
 	formatter.ColorableStdOut = io.Discard

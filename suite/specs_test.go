@@ -177,6 +177,33 @@ func TestGinkgoFiltersDecideWhatIsSent(t *testing.T) {
 	}
 }
 
+func TestFocusFailuresSendsOnlyWhatTheFailuresNeed(t *testing.T) {
+	g, server := NewWithT(t), newCountingServer(t, "stream-error-only")
+	recordFailures := func() (flag string) {
+		path := filepath.Join(t.TempDir(), "failures.json")
+		g.Expect(server.child(t.Context(), os.Args[0], "-test.run=^TestChildSpecs$", "-ginkgo.json-report="+path).Run()).NotTo(Succeed())
+		server.take()
+		return "-ginkgo.focus-failures=" + path
+	}
+	rerun := recordFailures()
+	specs, _ := server.runSpecs(t, rerun)
+	g.Expect(failures(specs)).To(ConsistOf(HavePrefix("inference.stream.no-error")))
+	g.Expect(server.take()).To(Equal(server.sentBy(t, "inference.stream.no-error")))
+
+	// A check that cannot run this time has not been fixed.
+	server.config.Allow = nil
+	specs, _ = server.runSpecs(t, rerun)
+	g.Expect(failures(specs)).To(ConsistOf(ContainSubstring("needs --allow")))
+
+	server = newCountingServer(t)
+	server.config.Allow = nil
+	rerun, server.config.Allow = recordFailures(), []string{"all"}
+	specs, passed := server.runSpecs(t, rerun)
+	g.Expect(passed).To(BeTrue())
+	g.Expect(specs).To(ConsistOf(HaveField("LeafNodeText", "reaches a verdict")))
+	g.Expect(server.take()).To(Equal(server.sentBy(t)))
+}
+
 func TestFiltersNarrowTheConfigurationsOwnSelection(t *testing.T) {
 	g, server := NewWithT(t), newCountingServer(t)
 	server.config.Only, server.config.Skip = []string{"health", "tools", "inference"}, []string{"tools"}
