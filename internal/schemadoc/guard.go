@@ -2,6 +2,7 @@ package schemadoc
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
@@ -40,11 +41,8 @@ func (d *Document) guarded(value any, judge Judge) (failures []Failure) {
 // split yields a value of usual size whole, with absurd numbers rounded. Of a larger one it yields pieces, in order,
 // each with the shape of the whole. Offsets says how many items a piece skips at each depth.
 func (d *Document) split(value any, yield func(piece any, offsets []int) bool) bool {
-	if size := jsonvalue.Measure(value, maxPieceValues); size.Values <= maxPieceValues {
-		if size.Digits > jsonvalue.FloatDigits {
-			value = jsonvalue.Rounded(value)
-		}
-		return yield(value, nil)
+	if jsonvalue.Measure(value, maxPieceValues).Values <= maxPieceValues {
+		return yield(rounded(value), nil)
 	}
 	children, rebuild := d.open(value)
 	for start := 0; start < len(children); {
@@ -52,7 +50,7 @@ func (d *Document) split(value any, yield func(piece any, offsets []int) bool) b
 		var more bool
 		if end > start+1 {
 			piece, offset := rebuild(start, children[start:end])
-			more = yield(jsonvalue.Rounded(piece), []int{offset})
+			more = yield(rounded(piece), []int{offset})
 		} else {
 			more = d.split(children[start], func(child any, offsets []int) bool {
 				piece, offset := rebuild(start, []any{child})
@@ -65,6 +63,14 @@ func (d *Document) split(value any, yield func(piece any, offsets []int) bool) b
 		start = end
 	}
 	return true
+}
+
+// rounded copies a value only if it has an absurd number.
+func rounded(value any) any {
+	if jsonvalue.Measure(value, math.MaxInt).Digits > jsonvalue.FloatDigits {
+		return jsonvalue.Rounded(value)
+	}
+	return value
 }
 
 // open lists the values in an array or object. Rebuild makes one like it from some of them, which begin at start.
