@@ -2,6 +2,8 @@ package schemas
 
 import (
 	"cmp"
+	"maps"
+	"reflect"
 	"strings"
 	"sync"
 
@@ -38,9 +40,19 @@ func shouldOnly(schema any) any {
 		}
 	}
 	if should, ok := jsonvalue.Object(schema)["x-should"]; ok {
-		kept["allOf"] = append(jsonvalue.Array(kept["allOf"]), should)
+		kept["allOf"] = append(jsonvalue.Array(kept["allOf"]), withoutNotNull(jsonvalue.Object(should)))
 	}
 	return kept
+}
+
+// withoutNotNull lists the other types instead. For each value that passes a "not", gojsonschema words an error and drops it.
+func withoutNotNull(schema map[string]any) map[string]any {
+	if reflect.DeepEqual(schema["not"], map[string]any{"type": "null"}) && schema["type"] == nil {
+		schema = maps.Clone(schema)
+		delete(schema, "not")
+		schema["type"] = []any{"string", "number", "boolean", "array", "object"}
+	}
+	return schema
 }
 
 // keywords has the keyword behind each type of error that is not named for it.

@@ -1,13 +1,14 @@
 package rest
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	. "github.com/onsi/gomega"
 
-	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/schemas"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	. "github.com/mcpconform/mcpconform/suite/internal/match"
@@ -87,10 +88,11 @@ func streamChecks() []engine.Check {
 }
 
 func invalidUTF8(c *call) []Mismatch {
-	if at := jsonvalue.ValidPrefix(c.Body()); at < len(c.Body()) {
-		return []Mismatch{{Where: "stream", Expected: "valid UTF-8", Actual: fmt.Sprintf("%s at byte %d", Show(c.Body()[at:]), at)}}
+	if utf8.Valid(c.Body()) {
+		return nil
 	}
-	return nil
+	at := max(0, bytes.IndexRune(c.Body(), utf8.RuneError))
+	return []Mismatch{{Where: "stream", Expected: "valid UTF-8", Actual: fmt.Sprintf("%s at byte %d", Show(c.Body()[at:]), at)}}
 }
 
 func noEvent(c *call) []Mismatch {
