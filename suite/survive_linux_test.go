@@ -56,7 +56,14 @@ func longLists() http.HandlerFunc {
 		items[i] = fmt.Sprintf(`{"id":"n%[1]d","name":"n%[1]d","uri":"a://%[1]d","version":"1","status":"active","description":"d"}`, i)
 	}
 	list := strings.Join(items, ",")
-	return func(w http.ResponseWriter, r *http.Request) { fmt.Fprintf(w, `{%q:[%s]}`, r.URL.Path[1:], list) }
+	return func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.URL.Path, "://") {
+			// A resource with content has the run judged a second time.
+			fmt.Fprint(w, `{"private":"words"}`)
+			return
+		}
+		fmt.Fprintf(w, `{%q:[%s]}`, r.URL.Path[1:], list)
+	}
 }
 
 // giantImage is a PNG that claims a size and holds next to nothing.
@@ -90,7 +97,7 @@ func TestTheBinarySurvivesItsTarget(t *testing.T) {
 		"large bodies at once":    {lists + " /health /metrics", repeating(`{"a":"`, spaces, 300_000, `"}`), 3, "--max-body"},
 		"millions of values":      {lists, repeating(`{"models":[`, "{},", 3_000_000, "{}]}"), 3, "limit"},
 		"a gzip bomb":             {"/resources", gzipBomb(), 1, "resources.list.answers"},
-		"100,000 items in a list": {lists, longLists(), 1, "--max-items"},
+		"100,000 items in a list": {lists + " a://0", longLists(), 1, "--max-items"},
 		"100,000 broken items":    {"/models", repeating(`{"models":[`, `{"id":7},`, 100_000, "7]}"), 1, "models.list.shape"},
 		"a giant image":           {"/stable-diffusion/infer", giantImage(1 << 30), 0, "inference.image."},
 		"a large image":           {"/stable-diffusion/infer", giantImage(8000), 0, "inference.image."},

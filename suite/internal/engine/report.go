@@ -33,6 +33,9 @@ func (r *Run) Report(version string) *reports.Report {
 	for i := range r.Protocol.Checks {
 		report.Checks = append(report.Checks, r.Result(i))
 	}
+	// Nothing is judged after this, and a replay may need the memory.
+	r.evidence = nil
+	clear(s.cache.kept)
 	s.options.Secrets.Summary(report)
 	report.Conclude()
 	return report
