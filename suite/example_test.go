@@ -67,13 +67,21 @@ func ExampleDryRun() {
 
 func ExampleRejudge() {
 	report := orExit(suite.Run(context.Background(), suite.Config{Handler: yourServer(), Only: []string{"health"}}))
-	fmt.Println("judged by this build:", report.Suite.Version == suite.Version(), report.Suite.Digest == suite.Digest(report.Protocol))
-
 	report.Verdict = reports.Pass
 	fmt.Println("the evidence says:", orExit(suite.Rejudge(report)).Verdict)
-	// Output:
-	// judged by this build: true true
-	// the evidence says: partial
+	// Output: the evidence says: partial
+}
+
+func ExampleVersion() {
+	report := orExit(suite.Run(context.Background(), suite.Config{Handler: yourServer(), Only: []string{"health"}}))
+	fmt.Println("made by this build:", report.Suite.Version == suite.Version())
+	// Output: made by this build: true
+}
+
+func ExampleDigest() {
+	report := orExit(suite.Run(context.Background(), suite.Config{Handler: yourServer(), Only: []string{"health"}}))
+	fmt.Println("made with these checks:", report.Suite.Digest == suite.Digest(report.Protocol))
+	// Output: made with these checks: true
 }
 
 func ExampleChecks() {
@@ -81,6 +89,12 @@ func ExampleChecks() {
 	check := checks[slices.IndexFunc(checks, func(c suite.Check) bool { return c.Matches("*.stream.no-error") })]
 	fmt.Println(check.ID, check.Level, check.Allow)
 	// Output: inference.stream.no-error must inference
+}
+
+func ExampleCheck_Matches() {
+	check := suite.Check{ID: "models.get.unknown-404"}
+	fmt.Println(check.Matches("models"), check.Matches("*.unknown-404"), check.Matches("model"))
+	// Output: true true false
 }
 
 func ExampleConfig() {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/internal/render"
 	"github.com/mcpconform/mcpconform/reports"
 )
@@ -29,14 +30,11 @@ func unfinished(report *reports.Report) string {
 	if report.Verdict == reports.Incomplete {
 		causes = append(causes, "The run is incomplete.", report.Stopped)
 		for _, check := range report.Checks {
-			if check.Status == reports.NotRun && !slices.Contains(causes, check.Message) {
+			if check.Status == reports.NotRun {
 				causes = append(causes, check.Message)
 			}
 		}
 	}
 	causes = slices.DeleteFunc(causes, func(cause string) bool { return cause == "" })
-	for i := range causes {
-		causes[i] = render.Printable(causes[i])
-	}
-	return strings.Join(causes, "\n")
+	return strings.Join(lists.Map(lists.Distinct(causes), render.Printable), "\n")
 }

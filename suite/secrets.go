@@ -9,16 +9,13 @@ import (
 // in its URL and headers are added when the target is read.
 func secretsOf(config *Config) *redact.Secrets {
 	secrets := &redact.Secrets{}
-	add := func(name, value string) {
-		if redact.IsCredential(name) {
-			secrets.Add(name, value)
-		}
-	}
 	var search func(name string, value any)
 	search = func(name string, value any) {
 		switch v := value.(type) {
 		case string:
-			add(name, v)
+			if redact.IsCredential(name) {
+				secrets.Add(name, v)
+			}
 		case map[string]any:
 			for key, member := range v {
 				search(key, member)

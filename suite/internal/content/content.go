@@ -19,12 +19,10 @@ const mostRounds = 8
 // Replace puts placeholders in place of a report's content, and adds notes that say so.
 func Replace(report *reports.Report, judge reports.Judge) error {
 	names := declaredNames(report.Exchanges)
-	live := slices.Clone(report.Checks)
-	kept, replaced, err := rewrite(report, judge, func(x *reports.Exchange, kept []string) *reports.Response {
+	kept, replaced, err := rewrite(report, judge, " (content replaced)", func(x *reports.Exchange, kept []string) *reports.Response {
 		return withPlaceholders(x, report.Protocol, names, kept)
 	})
 	if replaced {
-		markPlaceholders(report.Checks, live)
 		report.Notes = append(report.Notes, "Placeholders stand for the content of resources, prompts and tool results; --keep-content keeps it.")
 	}
 	report.Notes = append(report.Notes, keptNotes(kept)...)
@@ -33,7 +31,7 @@ func Replace(report *reports.Report, judge reports.Judge) error {
 
 // MaskErrors passes the words of the server's errors and log messages through mask.
 func MaskErrors(report *reports.Report, judge reports.Judge, mask func(string) string) error {
-	_, _, err := rewrite(report, judge, func(x *reports.Exchange, kept []string) *reports.Response {
+	_, _, err := rewrite(report, judge, "", func(x *reports.Exchange, kept []string) *reports.Response {
 		return withMaskedErrors(x, mask, kept)
 	})
 	return err
@@ -47,7 +45,7 @@ type need struct {
 }
 
 // rewrite changes the report's answers as far as every check's outcome stays the same. change returns nil for no change.
-func rewrite(report *reports.Report, judge reports.Judge, change func(*reports.Exchange, []string) *reports.Response) (needs map[int]need, changed bool, err error) {
+func rewrite(report *reports.Report, judge reports.Judge, mark string, change func(*reports.Exchange, []string) *reports.Response) (needs map[int]need, changed bool, err error) {
 	needs = map[int]need{}
 	var original *reports.Report
 	for round := 0; ; round++ {
@@ -75,7 +73,7 @@ func rewrite(report *reports.Report, judge reports.Judge, change func(*reports.E
 		}
 		if original == nil || slices.EqualFunc(original.Checks, judged.Checks, sameOutcome) {
 			report.Exchanges = draft.Exchanges
-			reword(report.Checks, judged.Checks)
+			reword(report.Checks, judged.Checks, mark)
 			return needs, true, nil
 		}
 		maps.Copy(needs, moreToKeep(original.Checks, judged.Checks, touched, needs, round))
@@ -153,28 +151,23 @@ func unmatched(these, others []reports.Finding) []reports.Finding {
 	})
 }
 
-// reword gives checks the words that they have on the rewritten evidence.
-func reword(checks, judged []reports.Check) {
-	for i := range checks {
-		if c := &checks[i]; c.Status == judged[i].Status {
-			c.Message, c.Findings = judged[i].Message, judged[i].Findings
-		}
-	}
-}
-
-// markPlaceholders keeps a finding from passing a placeholder off as what the server sent.
-func markPlaceholders(checks, live []reports.Check) {
-	const mark = " (content replaced)"
-	for i := range checks {
+// reword gives checks the words that they have on the rewritten evidence. mark
+// follows a finding that changed, so that it does not pass for what the server sent.
+func reword(checks, judged []reports.Check, mark string) {
+	for i, now := range judged {
 		c := &checks[i]
-		for k := range min(len(c.Findings), len(live[i].Findings)) {
-			if f := &c.Findings[k]; f.Actual != live[i].Findings[k].Actual {
+		if c.Status != now.Status {
+			continue
+		}
+		for k := range min(len(c.Findings), len(now.Findings)) {
+			if f := &now.Findings[k]; f.Actual != c.Findings[k].Actual {
 				if k == 0 {
-					c.Message = strings.Replace(c.Message, f.String(), f.String()+mark, 1)
+					now.Message = strings.Replace(now.Message, f.String(), f.String()+mark, 1)
 				}
 				f.Actual += mark
 			}
 		}
+		c.Message, c.Findings = now.Message, now.Findings
 	}
 }
 

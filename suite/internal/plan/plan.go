@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/suite/internal/redact"
 )
 
@@ -55,13 +56,7 @@ func (p Plan) Stored(secrets *redact.Secrets) json.RawMessage {
 	withoutInput := func(map[string]any) map[string]any { return map[string]any{} }
 	p.Tools, p.Prompts = masked(p.Tools, secrets, withoutInput), masked(p.Prompts, secrets, withoutInput)
 	p.Modules = masked(p.Modules, secrets, func(on bool) bool { return on })
-	p.Models = masked(p.Models, nil, func(ids []string) []string {
-		shown := make([]string, len(ids))
-		for i, id := range ids {
-			shown[i] = secrets.Text(id)
-		}
-		return shown
-	})
+	p.Models = masked(p.Models, nil, func(ids []string) []string { return lists.Map(ids, secrets.Text) })
 	encoded, _ := json.Marshal(p) // Without inputs, a plan holds only plain values.
 	return encoded
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/reports"
 )
 
@@ -88,15 +89,11 @@ func (s *Secrets) add(value string, least int) {
 	if len(value) < least {
 		return
 	}
-	spellings := []spelling{{text: value}}
+	s.spellings = append(s.spellings, spelling{text: value})
 	for _, text := range inBase64(value) {
-		spellings = append(spellings, spelling{text, true})
+		s.spellings = append(s.spellings, spelling{text, true})
 	}
-	for _, one := range spellings {
-		if !slices.Contains(s.spellings, one) {
-			s.spellings = append(s.spellings, one)
-		}
-	}
+	s.spellings = lists.Distinct(s.spellings)
 }
 
 // inBase64 is how a value shows in the base64 of any text that holds it: at each

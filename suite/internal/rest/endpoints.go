@@ -92,7 +92,7 @@ func mistaken(name string, effect engine.Effect, wrong *call) engine.Probe[*call
 // the core profile, because they apply to a server with empty lists too.
 func unknownChecks(endpointID, noun string, calls engine.Probe[*call]) []engine.Check {
 	e := schemas.EndpointByID(endpointID)
-	return engine.About{Endpoint: e.String(), Profile: profileCore}.Checks(notFoundChecks(e.ID, e.String()+" for an unknown "+noun, calls)...)
+	return engine.About{Endpoint: e.String(), Profile: "core"}.Checks(notFoundChecks(e.ID, e.String()+" for an unknown "+noun, calls)...)
 }
 
 func notFoundChecks(prefix, what string, calls engine.Probe[*call]) []engine.Check {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/schemas"
-	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	"github.com/mcpconform/mcpconform/suite/internal/sse"
 )
 
@@ -47,15 +47,11 @@ func reachedDone(body []byte) bool {
 }
 
 func isErrorEvent(event sse.Event) bool {
-	if event.Name == "error" {
-		return true
+	var payload schemas.Document
+	if strings.Contains(event.Data, `"error"`) {
+		payload, _ = schemas.Decode([]byte(event.Data))
 	}
-	if !strings.Contains(event.Data, `"error"`) {
-		return false
-	}
-	payload, _ := schemas.Decode([]byte(event.Data))
-	member, _ := engine.Field(payload.Value, "error")
-	return isErrorValue(member)
+	return event.Name == "error" || isErrorValue(jsonvalue.Object(payload.Value)["error"])
 }
 
 // arrival is when a stream's events came, in milliseconds after the request.

@@ -104,7 +104,7 @@ func imageChecks() []engine.Check {
 	)
 	answers, calls := kept(schemas.Image, pictures), kept(schemas.Image, plainImages)
 	pixels := func(width, height int) Words { return Words(fmt.Sprintf("%dx%d pixels", width, height)) }
-	return engine.About{Profile: profileImage}.Checks(
+	return engine.About{Profile: "image"}.Checks(
 		served(calls, "inference.image.answers", "An image model accepts `prompt`, `width`, `height`, `steps`, `cfg_scale` and `samples`, on both routes.",
 			"The standard documents each of them. A model may take only some sizes, so a refusal is retried with the standard's own values.", succeed()),
 		responseShape(schemas.Image, calls, "An image model's answer has `response`.", "The route returns the model's response. Its form is open."),

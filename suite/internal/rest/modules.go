@@ -28,7 +28,7 @@ func moduleChecks() []engine.Check {
 		list.answers(""),
 		list.shape("`modules`, each with a `name`"),
 		list.fields("a `version` and `status` for each module"),
-	}, engine.About{Profile: profileModules}.Checks(
+	}, engine.About{Profile: "modules"}.Checks(
 		get.answers(""),
 		get.shape("`name`"),
 		get.fields("`version`, `description` and `endpoints`, whose items are strings"),

@@ -11,17 +11,6 @@ import (
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
 
-const (
-	profileCore      = "core"
-	profileText      = "text"
-	profileStreaming = "streaming"
-	profileImage     = "image"
-	profileSpeech    = "speech"
-	profileTools     = "tools"
-	profileResources = "resources"
-	profileModules   = "modules"
-)
-
 // The phases of a run. Changing the active model and using it alternate, so most cannot overlap.
 const (
 	phaseItems = iota
@@ -55,7 +44,7 @@ const (
 var Protocol = sync.OnceValue(func() *engine.Protocol {
 	const notes = "Implementation Notes"
 	section := func(name, page string, checks ...[]engine.Check) []engine.Check {
-		return engine.About{Section: name, Page: cmp.Or(page, name), Profile: profileCore}.Checks(slices.Concat(checks...)...)
+		return engine.About{Section: name, Page: cmp.Or(page, name), Profile: "core"}.Checks(slices.Concat(checks...)...)
 	}
 	return engine.NewProtocol(reports.Control, func(page, _ string) string { return "MCP Standard Methods, " + page }, slices.Concat(
 		section("Server Information", "", serverChecks()),

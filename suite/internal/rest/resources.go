@@ -29,6 +29,6 @@ func resourceChecks() []engine.Check {
 		list.shape("`resources`, each with a `uri`"),
 		list.fields("a `description` for each resource"),
 		list.unique("uri", func(s *server) *listing { return s.resources }),
-		read.answers("").With(engine.About{Profile: profileResources}),
+		read.answers("").With(engine.About{Profile: "resources"}),
 	}, unknownChecks("resources.read", "resource", unknown)...)
 }

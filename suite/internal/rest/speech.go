@@ -65,7 +65,7 @@ func speechChecks() []engine.Check {
 	mistake := func(prepare func(asking) []*call) engine.Probe[*call] {
 		return mistakes(schemas.Speech, "bad-speech", plainSpeech, prepare)
 	}
-	return engine.About{Profile: profileSpeech}.Checks(
+	return engine.About{Profile: "speech"}.Checks(
 		served(plain, "inference.speech.answers",
 			"A speech model accepts the multipart form of `file`, `model`, `temperature`, `response_format` and an optional `language`, on both routes.",
 			"The standard documents this form."+neverJudged, succeed()),

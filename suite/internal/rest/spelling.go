@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
 
@@ -27,17 +28,12 @@ func spellings(id string) []string {
 		// Raw, such an id would lead to some other route.
 		return forms
 	}
-	raw := []string{strings.ReplaceAll((&url.URL{Path: id}).EscapedPath(), "%2A", "*")}
+	forms = append(forms, strings.ReplaceAll((&url.URL{Path: id}).EscapedPath(), "%2A", "*"))
 	if unescaped, err := url.PathUnescape(id); err == nil && !strings.ContainsAny(id, "?#") {
 		// An id that is already a valid path, escapes and all, can also go as it is.
-		raw = append(raw, (&url.URL{Path: unescaped, RawPath: id}).EscapedPath())
+		forms = append(forms, (&url.URL{Path: unescaped, RawPath: id}).EscapedPath())
 	}
-	for _, form := range raw {
-		if !slices.Contains(forms, form) {
-			forms = append(forms, form)
-		}
-	}
-	return forms
+	return lists.Distinct(forms)
 }
 
 func fill(template, value string) string {

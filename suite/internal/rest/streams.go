@@ -47,7 +47,7 @@ func streamChecks() []engine.Check {
 	})
 	streams := kept(schemas.Text, asked)
 
-	return engine.About{Profile: profileStreaming}.Checks(
+	return engine.About{Profile: "streaming"}.Checks(
 		served(streams, "inference.stream.answers", "A text model answers `stream: true` with a 2xx, on both routes.",
 			"The standard documents streaming for text models.", Or(beASuccess(), succeed())),
 		served(streams, "inference.stream.content-type", "A stream is sent as text/event-stream.",

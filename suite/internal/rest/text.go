@@ -79,7 +79,7 @@ func textChecks() []engine.Check {
 	text := func(calls engine.Probe[*call]) engine.Probe[*call] { return kept(schemas.Text, calls) }
 	unstreamed := And(succeed(), HaveMediaType(Described("JSON, since no stream was asked for", Not(Equal(eventStream)))))
 
-	return engine.About{Profile: profileText}.Checks(
+	return engine.About{Profile: "text"}.Checks(
 		served(text(plainText), "inference.text.answers",
 			"A text model answers a prompt in time with a 2xx, on the named route and, while active, on POST /model/infer.",
 			"This is the standard's example request. A server may ask for activation first, so the suite activates.", succeed()),

@@ -62,7 +62,7 @@ func toolChecks() []engine.Check {
 		list.shape("`tools`, each with a `name`"),
 		list.fields("a `description` for each tool"),
 		list.unique("name", func(s *server) *listing { return s.tools }),
-	}, engine.About{Profile: profileTools, Endpoint: post.String()}.Checks(
+	}, engine.About{Profile: "tools", Endpoint: post.String()}.Checks(
 		post.answers(""),
 		sum.Must("tools.call.calculator", "A listed `calculator` gives the `result` 4 for the expression 2 + 2.",
 			"It is the one tool whose input and output the standard gives.",

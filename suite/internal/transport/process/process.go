@@ -2,6 +2,7 @@
 package process
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -41,19 +42,13 @@ func Start(command string) (*Process, error) {
 }
 
 // StartPiped runs command with pipes to its stdin and stdout. Log holds the end of its stderr.
-func StartPiped(command string) (*Process, error) {
-	childIn, stdin, err := os.Pipe()
-	if err != nil {
-		return nil, err
+func StartPiped(command string) (p *Process, err error) {
+	childIn, stdin, inErr := os.Pipe()
+	stdout, childOut, outErr := os.Pipe()
+	defer closeAll(childIn, childOut)
+	if err = cmp.Or(inErr, outErr); err == nil {
+		p, err = start(command, childIn, childOut)
 	}
-	defer closeAll(childIn)
-	stdout, childOut, err := os.Pipe()
-	if err != nil {
-		closeAll(stdin)
-		return nil, err
-	}
-	defer closeAll(childOut)
-	p, err := start(command, childIn, childOut)
 	if err != nil {
 		closeAll(stdin, stdout)
 		return nil, err
