@@ -61,8 +61,8 @@ type arrival struct {
 }
 
 func arrivalOf(c *call) (times arrival) {
-	chunks := c.Response.Chunks
 	for event := range events(c.Body()) {
+		chunks := c.Response.Chunks
 		i, _ := slices.BinarySearchFunc(chunks, event.End, func(chunk reports.Chunk, end int) int { return chunk.End - end })
 		if i == len(chunks) {
 			break
