@@ -3,6 +3,7 @@ package suite_test
 import (
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -71,4 +72,18 @@ func TestANullModelIDCountsAsAbsent(t *testing.T) {
 	report := runSuite(t, config)
 	g.Expect(checksThat(report, reports.Failed, reports.Warned)).To(ConsistOf("inference.model-id"))
 	g.Expect(report.Verdict).To(Equal(reports.Pass), explained(report))
+}
+
+func TestABrokenFirstReadDoesNotHideWhatTheLastOneGetsWrong(t *testing.T) {
+	var asked atomic.Bool
+	config := inMemory(t, exceptAt(referenceServer(t), "/metrics", func(w http.ResponseWriter, r *http.Request) {
+		if asked.Swap(true) {
+			saying(`{"requests":-1}`)(w, r)
+		} else {
+			saying(`{"requests":NaN}`)(w, r)
+		}
+	}))
+	config.Allow = []string{"none"}
+	report := runSuite(t, config)
+	NewWithT(t).Expect(checksThat(report, reports.Failed)).To(ConsistOf("json.body", "metrics.read.shape"), explained(report))
 }
