@@ -70,6 +70,18 @@ func Finished(stream []byte) []byte {
 	return stream[:end]
 }
 
+// Values has the value of each line that sets a field, such as id or retry, whether or not an event comes of it.
+func Values(stream []byte, field string) (values []string) {
+	for rest := bytes.TrimPrefix(stream, []byte("\uFEFF")); len(rest) > 0; {
+		var line []byte
+		line, rest = cutLine(rest)
+		if value, found := bytes.CutPrefix(line, []byte(field+":")); found {
+			values = append(values, string(bytes.TrimPrefix(value, []byte(" "))))
+		}
+	}
+	return values
+}
+
 // cutLine splits at the first LF, CR or CRLF.
 func cutLine(text []byte) (line, rest []byte) {
 	end := bytes.IndexAny(text, "\r\n")

@@ -142,7 +142,7 @@ func judgeEventIDs(g *engine.G, streams []*call) {
 	g.NotApplicable(noEventIDs)
 	used := map[event]bool{}
 	for _, c := range streams {
-		for id := range c.EventIDs(g.Corrected(2)) {
+		for _, id := range c.EventIDs(g.Corrected(2)) {
 			// A resumed stream may prime the client with the id that it came back with.
 			fresh := !used[event{c.Conversation, id}] || id == c.Request.Header.Get(client.HeaderLastEvent)
 			used[event{c.Conversation, id}] = true

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/mcpconform/mcpconform/schemas"
+	"github.com/mcpconform/mcpconform/suite/internal/sse"
 )
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
@@ -49,13 +50,13 @@ func TestAStreamIsReadTheSameHoweverItIsCut(t *testing.T) {
 		messages := decodeAll(eventData(body[:end]))
 		g.Expect(messages).To(HaveLen(notices+1), "%q", body)
 		g.Expect(messages[notices].IsResponse()).To(BeTrue())
-		g.Expect(slices.Collect(eventIDs(body))).To(Equal(ids))
+		g.Expect(sse.Values(body, "id")).To(Equal(ids))
 		g.Expect(retryDelay(body, 0)).To(Equal(delay))
 	}
 }
 
 func TestAnEventIDWithoutDataCounts(t *testing.T) {
-	NewWithT(t).Expect(slices.Collect(eventIDs([]byte("id: a\ndata: 1\n\ndata: 2\n\nid: b\n\n")))).To(Equal([]string{"a", "b"}))
+	NewWithT(t).Expect(sse.Values([]byte("id: a\ndata: 1\n\ndata: 2\n\nid: b\n\n"), "id")).To(Equal([]string{"a", "b"}))
 }
 
 func TestAFloodOfMessagesIsBeyondOurLimits(t *testing.T) {
@@ -100,7 +101,7 @@ func FuzzAnswer(f *testing.F) {
 				g.Expect(err).To(Or(Succeed(), MatchError(schemas.ErrLimit)))
 			}
 		}
-		for id := range eventIDs(body) {
+		for _, id := range sse.Values(body, "id") {
 			g.Expect(string(body)).To(ContainSubstring(id))
 		}
 		g.Expect(retryDelay(body, 0)).To(BeNumerically(">=", 0))

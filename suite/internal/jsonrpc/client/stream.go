@@ -2,10 +2,10 @@ package client
 
 import (
 	"bytes"
-	"iter"
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
@@ -66,7 +66,7 @@ func (c *Client) resume(last *Call) *Call {
 	var eventID string
 	var delay time.Duration
 	for round := 1; last.awaitsAnswerOnStream(); round++ {
-		for id := range last.EventIDs(c.Sends(2)) {
+		for _, id := range last.EventIDs(c.Sends(2)) {
 			eventID = id
 		}
 		if eventID == "" {
@@ -92,40 +92,20 @@ func (c *Call) awaitsAnswerOnStream() bool {
 		!slices.ContainsFunc(c.Messages(), func(m Message) bool { return m.IsResponse() || m.NotJSON != nil })
 }
 
-// EventIDs yields the ids that the answer sets. The first edition counted that of a cut-off event too.
-func (c *Call) EventIDs(finishedOnly bool) iter.Seq[string] {
+// EventIDs are those that the answer sets. The first edition counted that of a cut-off event too.
+func (c *Call) EventIDs(finishedOnly bool) []string {
+	stream := c.Body()
 	if finishedOnly {
-		return eventIDs(sse.Finished(c.Body()))
+		stream = sse.Finished(stream)
 	}
-	return eventIDs(c.Body())
-}
-
-// eventIDs yields the ids that a stream sets. An event without its own id inherits
-// the last one, so the parser is started afresh for each.
-func eventIDs(stream []byte) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		// An id may come after the last data, and is then reported with the event added here.
-		rest := slices.Concat(stream, []byte("\ndata\n\n"))
-		for len(rest) > 0 {
-			var first sse.Event
-			for first = range sse.Events(rest) {
-				break
-			}
-			if first.End == 0 || first.ID != "" && !yield(first.ID) {
-				return
-			}
-			rest = rest[first.End:]
-		}
-	}
+	return slices.DeleteFunc(sse.Values(stream, "id"), func(id string) bool { return id == "" || strings.Contains(id, "\x00") })
 }
 
 // retryDelay is the last reconnection time that a stream sets.
 func retryDelay(stream []byte, delay time.Duration) time.Duration {
-	for line := range bytes.FieldsFuncSeq(stream, func(r rune) bool { return r == '\r' || r == '\n' }) {
-		if value, found := bytes.CutPrefix(line, []byte("retry:")); found {
-			if ms, err := strconv.ParseUint(string(bytes.TrimPrefix(value, []byte(" "))), 10, 32); err == nil {
-				delay = time.Duration(ms) * time.Millisecond
-			}
+	for _, value := range sse.Values(stream, "retry") {
+		if ms, err := strconv.ParseUint(value, 10, 32); err == nil {
+			delay = time.Duration(ms) * time.Millisecond
 		}
 	}
 	return delay
