@@ -43,7 +43,7 @@ func probe(ctx context.Context, config *Config, dryRun bool) (run *engine.Run, e
 		return nil, err
 	}
 	options := runOptions{
-		Options: engine.Options{Settings: config.settings(), Secrets: secrets, DryRun: dryRun},
+		Settings: config.settings(), Secrets: secrets, DryRun: dryRun,
 		patience: transport.Options{
 			Timeout: cmp.Or(config.Timeout, DefaultTimeout), SlowTimeout: cmp.Or(config.Timeout, DefaultSlowTimeout),
 			Concurrency: cmp.Or(config.Concurrency, DefaultConcurrency), Rate: config.Rate,

@@ -45,15 +45,16 @@ func beAFailure() Matcher { return HaveStatus(Described("an error", Not(BeInClas
 func fit(g *engine.G, schema *schemas.Schema, level schemas.Level) Matcher {
 	return Fallible(func(s engine.Subject) ([]Mismatch, error) {
 		x := s.Recorded()
+		var found []schemas.Violation
 		switch err := x.JSONError(); {
 		case errors.Is(err, schemas.ErrLimit):
 			return nil, err
-		case err != nil:
-			return nil, nil
-		case !g.Corrected(2) && schema.Name() != "error":
-			return Violations(schema.Validate(nullsMistyped(x.Value()), level)), nil
+		case err == nil && !g.Corrected(2) && schema.Name() != "error":
+			found = schema.Validate(nullsMistyped(x.Value()), level)
+		case err == nil:
+			found = x.Remembered([2]any{schema, level}, func() []schemas.Violation { return schema.Validate(x.Value(), level) })
 		}
-		return Violations(x.Remembered([2]any{schema, level}, func() []schemas.Violation { return schema.Validate(x.Value(), level) })), nil
+		return Violations(found), nil
 	})
 }
 

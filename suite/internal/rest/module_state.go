@@ -137,7 +137,8 @@ func (c client) restoreModules() bool {
 	}
 	restored := true
 	for _, it := range c.modules.items {
-		m, is := c.module.byID[it.id], ""
+		m := c.module.byID[it.id]
+		var is string
 		switch stillChanged := slices.Contains(changed, m); {
 		case stillChanged && now[m.id] != nil && now[m.id].state.shown():
 			is = "is " + now[m.id].state.String()

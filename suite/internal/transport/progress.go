@@ -36,17 +36,21 @@ func (p *progress) waitFor(what string, limit time.Duration) (end func()) {
 	wait, cancel := context.WithCancel(context.Background())
 	go func() {
 		for p.tell != nil && sleep(wait, noticeAfter) {
-			p.mu.Lock()
-			if wait.Err() == nil && (p.shown == nil || p.shown.Err() != nil) {
-				p.shown = wait
-				p.tell(p.sent, fmt.Sprintf("waiting up to %s for %s", limit, what))
-			}
-			p.mu.Unlock()
+			p.show(wait, fmt.Sprintf("waiting up to %s for %s", limit, what))
 		}
 	}()
 	return func() {
 		p.mu.Lock() // Nothing is told of a wait that has ended.
 		defer p.mu.Unlock()
 		cancel()
+	}
+}
+
+func (p *progress) show(wait context.Context, notice string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if wait.Err() == nil && (p.shown == nil || p.shown.Err() != nil) {
+		p.shown = wait
+		p.tell(p.sent, notice)
 	}
 }
