@@ -193,9 +193,7 @@ func TestJSONThatIsNotYAMLLoads(t *testing.T) {
 
 func TestCommasInAJSONStringAreNoValues(t *testing.T) {
 	name := strings.Repeat("a,", maxFileValues+1)
-	loaded, err := load("f.json", `{"name": "`+name+`"}`)
-	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	NewWithT(t).Expect(len(loaded.Name)).To(Equal(len(name)))
+	NewWithT(t).Expect(load("f.json", `{"name": "`+name+`"}`)).To(HaveField("Name", name))
 }
 
 func FuzzLoadYAML(f *testing.F) {
