@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/mcpconform/mcpconform/internal/files"
@@ -34,77 +33,63 @@ func stampOf(path string) stamp {
 	return stamp{info.Size(), info.ModTime().UnixNano()}
 }
 
-// configSource is the configuration file, and the files that it names.
-type configSource struct {
-	path string
-
-	mu sync.Mutex
-	// read has the stamp that each file had when it was last read.
-	read map[string]stamp
-}
-
-func (c *configSource) catalog() (*core.Catalog, error) {
-	if c.path == "" {
-		return core.NewCatalog(&config.File{}, nil)
+// catalog reads the configuration and the files that it names. The caller holds s.loading.
+func (s *Server) catalog() (*core.Catalog, error) {
+	path := s.options.ConfigFile
+	if path == "" {
+		return core.NewCatalog(config.File{}, nil, nil)
 	}
-	c.read = map[string]stamp{}
+	s.stamps = map[string]stamp{}
 	contents := map[string][]byte{}
 	read := func(path string) (_ []byte, err error) {
 		if contents[path] == nil {
-			c.read[path] = stampOf(path)
+			s.stamps[path] = stampOf(path)
 			contents[path], err = files.Read(path, files.MaxSize)
 		}
 		return contents[path], err
 	}
-	data, err := read(c.path)
+	data, err := read(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the configuration: %w", err)
 	}
-	file, source, err := config.Parse(c.path, data)
+	file, source, err := config.Parse(path, data)
 	if err != nil {
 		return nil, err
 	}
-	catalog, err := core.NewCatalog(file, func(name string) ([]byte, error) {
+	return core.NewCatalog(file, source, func(name string) ([]byte, error) {
 		if !filepath.IsAbs(name) {
-			name = filepath.Join(filepath.Dir(c.path), name)
+			name = filepath.Join(filepath.Dir(path), name)
 		}
 		return read(name)
 	})
-	return catalog, config.Locate(source, err)
 }
 
-// stamps returns the files' stamps now, and the paths of those that differ from when they were read.
-func (c *configSource) stamps() (now map[string]stamp, changed []string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	now = map[string]stamp{}
-	for path := range c.read {
-		if now[path] = stampOf(path); now[path] != c.read[path] {
-			changed = append(changed, path)
+// changed returns the stamps of the files that differ from when they were read.
+func (s *Server) changed() map[string]stamp {
+	s.loading.Lock()
+	defer s.loading.Unlock()
+	changed := map[string]stamp{}
+	for path, read := range s.stamps {
+		if now := stampOf(path); now != read {
+			changed[path] = now
 		}
 	}
-	return now, changed
-}
-
-func (s *Server) load() error {
-	s.source.mu.Lock()
-	defer s.source.mu.Unlock()
-	catalog, err := s.source.catalog()
-	if err == nil {
-		s.service.SetCatalog(catalog)
-	}
-	return err
+	return changed
 }
 
 // Reload reads the configuration file again. After an error, the last good one keeps serving.
 // Sessions keep their active model and module switches, as far as those still exist.
 func (s *Server) Reload() error {
-	if err := s.load(); err != nil {
+	s.loading.Lock()
+	defer s.loading.Unlock()
+	catalog, err := s.catalog()
+	if err != nil {
 		return err
 	}
+	s.service.SetCatalog(catalog)
 	// Asking moves a session to the new catalog, which tells its clients and frees the old one.
 	for _, session := range s.sessions.list() {
-		session.current().core.View()
+		session.State()
 	}
 	return nil
 }
@@ -116,15 +101,15 @@ func (s *Server) Watch(ctx context.Context, report func(error)) {
 	// stood still for a turn, or for much longer if it is empty or missing, as it is during a save.
 	const turn, blankTurns = 100 * time.Millisecond, 30
 	var before map[string]stamp
-	for still := 0; s.source.path != "" && core.Sleep(ctx, turn) == nil; still++ {
-		now, changed := s.source.stamps()
-		if !maps.Equal(now, before) {
+	for still := 0; s.options.ConfigFile != "" && core.Sleep(ctx, turn) == nil; still++ {
+		changed := s.changed()
+		if !maps.Equal(changed, before) {
 			still = 0
 		}
-		blank := slices.ContainsFunc(changed, func(path string) bool { return now[path].size == 0 })
+		blank := slices.ContainsFunc(slices.Collect(maps.Values(changed)), func(now stamp) bool { return now.size == 0 })
 		if len(changed) > 0 && still > 0 && (!blank || still >= blankTurns) {
 			report(s.Reload())
 		}
-		before = now
+		before = changed
 	}
 }

@@ -39,7 +39,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 	c.Expect(c.get("/resources/bytes://three").at("blob")).To(Equal("AQID"))
 	c.Expect(c.get("/resources/shop://orders/a%2522b").at("id")).To(Equal(`a"b`))
 
-	messages, err := c.mock.sessions.root.current().core.View().GetPrompt("apologise", map[string]string{"customer": "Acme"})
+	messages, err := c.mock.sessions.find("").State().GetPrompt("apologise", map[string]any{"customer": "Acme"})
 	c.Expect(err).NotTo(HaveOccurred())
 	c.Expect(messages[0].Content["text"]).To(Equal("Apologise to Acme."))
 	c.Expect(messages[1].Role).To(Equal("assistant"))

@@ -26,6 +26,6 @@ func TestAConfigurationFromAPipeIsNotReadAgain(t *testing.T) {
 	if err := os.Chtimes(path, time.Time{}, time.Unix(1, 0)); err != nil {
 		t.Skip(err)
 	}
-	_, changed := c.mock.source.stamps()
+	changed := c.mock.changed()
 	c.Expect(changed).To(BeEmpty())
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc"
@@ -28,19 +27,6 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 
 func isContext(r *http.Request) bool { return r.URL.Path == contextPath }
 
-func (in *instance) serveContext(w http.ResponseWriter, r *http.Request) error {
-	if !wire.OverStdio(r) {
-		if err := in.server.sites.CheckOrigin(r); err != nil {
-			return err
-		}
-		if err := in.admit(w, r); err != nil {
-			return err
-		}
-	}
-	in.rpc.ServeHTTP(w, r)
-	return nil
-}
-
 // admits reports whether a request has the credentials that its protocol asks for.
 func (s *Server) admits(r *http.Request) bool {
 	if isContext(r) {
@@ -58,17 +44,11 @@ func (s *Server) challenge(w http.ResponseWriter, r *http.Request) error {
 	return core.Errorf(http.StatusUnauthorized, "unauthorized", "credentials are missing or wrong: send the header Authorization: Bearer TOKEN")
 }
 
-// refuse answers with an error, in the form that the request's protocol has for one.
+// refuse answers with an error, unless it is nil, in the form that the request's protocol has for one.
 func refuse(w http.ResponseWriter, r *http.Request, err error) {
-	if refusal := wire.Refusal(err); isContext(r) {
-		jsonrpc.Refuse(w, refusal.Status, refusal.Message)
-	} else {
-		wire.Fail(w, refusal)
+	if err != nil && isContext(r) {
+		jsonrpc.Refuse(w, wire.Refusal(err).Status, err.Error())
+	} else if err != nil {
+		wire.Fail(w, err)
 	}
-}
-
-// describeCall names a JSON-RPC message for the log, such as "tools/call calculator".
-func describeCall(body []byte) string {
-	message := wire.ParseMessage(body)
-	return strings.TrimSpace(message.Method + " " + message.Subject())
 }

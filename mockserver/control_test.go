@@ -10,8 +10,6 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
-
-	"github.com/mcpconform/mcpconform/mockserver/internal/journal"
 )
 
 func TestSessionsAreSeparateServers(t *testing.T) {
@@ -71,7 +69,7 @@ func TestAFrozenClockRepeatsWholeResponses(t *testing.T) {
 		return all
 	}
 	first := run(c)
-	c.Expect(first[0]).To(And(ContainSubstring("Mon, 12 May 2025 14:30:00 GMT"), ContainSubstring(`"uptime":0,"timestamp":"2025-05-12T14:30:00Z"`)))
+	c.Expect(first[0]).To(And(ContainSubstring("Mon, 12 May 2025 14:30:00 GMT"), ContainSubstring(`"timestamp":"2025-05-12T14:30:00Z","uptime":0`)))
 	c.Expect(run(c.session("other"))).To(Equal(first))
 	c.Expect(run(c)).To(Equal(first))
 
@@ -224,15 +222,16 @@ func TestSessionsAreBoundedInBytes(t *testing.T) {
 			time.Sleep(time.Millisecond)
 			g.Expect(server.sessions.journalBytes.Load()).To(BeNumerically("<=", maxJournalBytes))
 		}
-		g.Expect(server.sessions.find("0").journal.Query(journal.Filter{}, journal.Redactor{}).Dropped).To(BeEquivalentTo(50))
-		g.Expect(server.sessions.find("29").journal.Query(journal.Filter{}, journal.Redactor{}).Total).To(Equal(50))
+		g.Expect(server.sessions.find("0").journal.Query("", nil)).To(HaveField("Dropped", BeEquivalentTo(50)))
+		g.Expect(server.sessions.find("29").journal.Query("", nil)).To(HaveField("Total", 50))
 
 		script := func(session string) int {
 			return timed(ctx, server, "/_mock/s/"+session+"/_mock/reset", `{"answers": [{"text": "`+filler+`"}]}`).Code
 		}
-		g.Expect(server.sessions.chargeScript(server.sessions.find("0"), maxScriptBytes-100<<10)).To(Succeed())
+		const nearlyAll = maxScriptBytes - 100<<10
+		server.sessions.find("0").scriptBytes, server.sessions.scriptBytes = nearlyAll, nearlyAll
 		g.Expect([]int{script("a"), script("a"), script("b")}).To(Equal([]int{200, 200, 503}))
-		server.sessions.remove("0")
+		server.sessions.delete("0")
 		g.Expect(script("b")).To(Equal(200))
 	})
 }

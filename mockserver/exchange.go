@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/journal"
-	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
@@ -19,7 +19,7 @@ type exchange struct {
 	// request is a copy, whose path and body may be replaced.
 	request  http.Request
 	body     wire.Body
-	redactor *journal.Redactor
+	redactor journal.Redactor
 	progress
 }
 
@@ -27,10 +27,9 @@ type exchange struct {
 type progress struct {
 	began   time.Time
 	outcome journal.Outcome
-	// journal, seq and metrics are set for a request that reaches a session.
-	journal *journal.Journal
+	// session and seq are set for a request that a session's journal records.
+	session *session
 	seq     int64
-	metrics *rest.Metrics
 	// unread is set while the client may still be sending the body.
 	unread bool
 	// routine marks a request that is logged only if it fails.
@@ -39,13 +38,13 @@ type progress struct {
 
 var exchanges = sync.Pool{New: func() any { return new(exchange) }}
 
-func newExchange(w http.ResponseWriter, r *http.Request, redactor *journal.Redactor) *exchange {
+func newExchange(w http.ResponseWriter, r *http.Request, redactor journal.Redactor) *exchange {
 	x := exchanges.Get().(*exchange)
 	x.w, x.request, x.redactor, x.progress = w, *r, redactor, progress{began: time.Now(), unread: r.ContentLength != 0}
 	return x
 }
 
-func (x *exchange) release(bodies *wire.Budget) {
+func (x *exchange) release(bodies *atomic.Int64) {
 	x.body.Release(bodies)
 	x.w, x.request, x.progress = nil, http.Request{}, progress{}
 	exchanges.Put(x)
@@ -58,12 +57,9 @@ func (x *exchange) Unwrap() http.ResponseWriter { return x.w }
 func (x *exchange) WriteHeader(status int) {
 	if x.outcome.Status == 0 && status >= http.StatusOK {
 		x.outcome.Status, x.outcome.Took = status, time.Since(x.began)
-		if x.journal != nil {
-			x.metrics.Count(status, x.outcome.Took)
-			if x.request.PostForm != nil {
-				x.journal.SetForm(x.seq, x.request.PostForm)
-			}
-			x.journal.Update(x.seq, x.outcome)
+		if x.session != nil {
+			x.session.rest.Metrics.Count(status, x.outcome.Took)
+			x.session.journal.Update(x.seq, x.outcome, x.request.PostForm)
 		}
 		if x.refusedEarly() {
 			x.Header().Set("Connection", "close")
@@ -82,14 +78,6 @@ func (x *exchange) Write(p []byte) (int, error) {
 	n, err := x.w.Write(p)
 	x.outcome.Sent += int64(n)
 	return n, err
-}
-
-// Flush is for handlers that look for http.Flusher and not through Unwrap.
-func (x *exchange) Flush() {
-	if x.outcome.Status == 0 {
-		x.WriteHeader(http.StatusOK)
-	}
-	http.NewResponseController(x.w).Flush()
 }
 
 // cause reads the message of a REST or JSON-RPC error, for the journal and the log.
@@ -116,8 +104,8 @@ func (x *exchange) finish() {
 	if x.outcome.Status == 0 && x.request.Context().Err() != nil {
 		x.outcome.Status = statusClientLeft
 	}
-	if x.journal != nil {
-		x.journal.Update(x.seq, x.outcome)
+	if x.session != nil {
+		x.session.journal.Update(x.seq, x.outcome, nil)
 	}
 }
 

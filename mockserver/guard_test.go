@@ -26,11 +26,11 @@ func TestEveryEndpointIsProtectedAlike(t *testing.T) {
 			call := func(c client) answer { return c.do(endpoint.Method, examplePath(endpoint), exampleBody) }
 			c.refused(call(c), 401, "missing", header[0])
 			c.refused(call(c.with(header[0], header[1]+"x")), 401, "wrong")
-			c.Expect(call(c.session("stranger")).Header.Get("WWW-Authenticate")).NotTo(BeEmpty())
+			c.Expect(call(c.session("unknown")).Header.Get("WWW-Authenticate")).NotTo(BeEmpty())
 			c.ok(call(c.session(endpoint.Method + endpoint.ID).with(header[:]...)))
 		}
 		c.refused(c.with("X-Mock-Fault", "error-500").get("/"), 401)
-		c.Expect(c.mock.sessions.find("stranger")).To(BeNil())
+		c.Expect(c.mock.sessions.find("unknown")).To(BeNil())
 		c.Expect(c.with(header[:]...).get("/status").at("activeModel")).To(Equal("gpt-4"))
 	}
 }
@@ -70,12 +70,12 @@ func TestOtherSitesCanNeitherReadNorChange(t *testing.T) {
 		{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "cross-site", "Referer", "https://other.example/"},
 		{"Host", "other.example"}, {"Host", "other.example:3000", "Origin", "http://other.example:3000"},
 	} {
-		stranger := c.with(header...)
-		for _, a := range []answer{stranger.post("/model/deactivate", ""), stranger.get("/_mock/journal"), stranger.session("new").get("/")} {
+		unknown := c.with(header...)
+		for _, a := range []answer{unknown.post("/model/deactivate", ""), unknown.get("/_mock/journal"), unknown.session("new").get("/")} {
 			c.refused(a, 403, "allow it with")
 			c.Expect(a.Header.Get("Access-Control-Allow-Origin")).To(BeEmpty())
 		}
-		c.Expect(stranger.post("/mcp", "{}").Response).To(HaveHTTPStatus(403))
+		c.Expect(unknown.post("/mcp", "{}").Response).To(HaveHTTPStatus(403))
 	}
 	c.Expect(c.get("/_mock/sessions").at("sessions")).To(BeEmpty())
 	c.Expect(c.get("/_mock/journal").at("total")).To(BeZero())

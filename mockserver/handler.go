@@ -9,7 +9,6 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/guard"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc"
-	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
@@ -23,18 +22,16 @@ const (
 
 // ServeHTTP answers a request.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	x := newExchange(w, r, &s.redactor)
+	x := newExchange(w, r, s.redactor)
 	// Deferred, because a fault drops a connection by panicking.
 	defer func() {
 		x.finish()
 		if s.log != nil && (!x.routine || x.outcome.Status >= http.StatusBadRequest) {
-			s.log.write(r, x)
+			s.log.Print(x.describe(r))
 		}
 		x.release(&s.bodies)
 	}()
-	if err := s.dispatch(x, &x.request); err != nil {
-		refuse(x, &x.request, err)
-	}
+	refuse(x, &x.request, s.dispatch(x, &x.request))
 	if x.refusedEarly() {
 		x.linger(r.Body)
 	}
@@ -51,9 +48,7 @@ func (s *Server) dispatch(x *exchange, r *http.Request) error {
 			return err
 		}
 	}
-	if pathErr == nil && isPlayground(r) {
-		x.routine = true
-		servePlayground(x, r)
+	if x.routine = pathErr == nil && servePlayground(x, r); x.routine {
 		return nil
 	}
 	if err := s.sites.CheckOrigin(r); err != nil && !s.leavesOriginToFaults(r, name) {
@@ -84,7 +79,7 @@ func (s *Server) dispatch(x *exchange, r *http.Request) error {
 // a session's faults. Accepting such a request at /mcp is one of the faults that can be asked for.
 func (s *Server) leavesOriginToFaults(r *http.Request, name string) bool {
 	session := s.sessions.find(name)
-	return isContext(r) && r.Method != http.MethodOptions && session != nil && session.current().faults.ActsOnJSONRPC()
+	return isContext(r) && r.Method != http.MethodOptions && session != nil && session.faults.ActsOnJSONRPC()
 }
 
 // enter makes a request's path relative to its session's root, and returns the session's name.
@@ -122,13 +117,13 @@ func (s *Server) serveSession(x *exchange, r *http.Request, name string) error {
 	if err != nil {
 		return err
 	}
-	in, at := session.current(), x.began
-	if frozen := in.core.Settings().Clock; frozen != nil {
+	at := x.began
+	if frozen := session.State().Clock; frozen != nil {
 		at = *frozen
 		x.Header().Set("Date", at.UTC().Format(http.TimeFormat))
 	}
 	err = s.holdBody(x, r)
-	x.journal, x.metrics, x.seq = session.journal, &in.api.Metrics, session.journal.Begin(r, x.body.Bytes(), at)
+	x.session, x.seq = session, session.journal.Begin(r, x.body.Bytes(), at)
 	s.sessions.trimJournals()
 	if err != nil {
 		return err
@@ -138,15 +133,15 @@ func (s *Server) serveSession(x *exchange, r *http.Request, name string) error {
 	if admitted {
 		header = strings.Join(r.Header[faultHeader], ",")
 	}
-	if header == "" && in.faults.Idle() {
-		in.ServeHTTP(x, r)
+	if header == "" && session.faults.Idle() {
+		session.ServeHTTP(x, r)
 		return nil
 	}
-	choices, err := rest.ReadChoices(r, in.core)
+	request, err := session.Begin(r.Header)
 	if err != nil {
 		return err
 	}
-	faulty, err := in.faults.Wrap(in, header, choices.Seed, x.noteFault)
+	faulty, err := session.faults.Wrap(session, header, request.Seed, x.noteFault)
 	if err != nil {
 		return core.Invalid("%s: %v", faultHeader, err)
 	}

@@ -2,25 +2,21 @@ package mockserver
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
-type requestLog struct {
-	mu  sync.Mutex
-	out io.Writer
-}
-
-// write logs a request. The query is left out, as it may hold a credential.
-func (l *requestLog) write(r *http.Request, x *exchange) {
+// describe gives the line of the log for a request. The query is left out, as it may hold a credential.
+func (x *exchange) describe(r *http.Request) string {
 	began, outcome, target := x.began, x.outcome, r.URL.EscapedPath()
 	if isContext(&x.request) {
-		target = strings.TrimSpace(target + " " + describeCall(x.body.Bytes()))
+		message := wire.ParseMessage(x.body.Bytes())
+		target = strings.TrimSpace(target + " " + message.Method + " " + message.Subject())
 	}
 	status := "---"
 	if outcome.Status != 0 {
@@ -33,10 +29,7 @@ func (l *requestLog) write(r *http.Request, x *exchange) {
 	if outcome.Cause != "" {
 		line += " - " + outcome.Cause
 	}
-	line = strings.Map(printable, line) + "\n"
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	_, _ = io.WriteString(l.out, line) // A broken log must not break the answer.
+	return strings.Map(printable, line)
 }
 
 func printable(r rune) rune {

@@ -13,10 +13,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"net/url"
 	"path"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -27,7 +29,6 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver/internal/journal"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc"
 	"github.com/mcpconform/mcpconform/mockserver/internal/listen"
-	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
 // Options configure a [Server]. The zero value serves the standard's examples to anyone on this machine.
@@ -72,52 +73,49 @@ type Timing = config.Timing
 
 // Server is the mock: an [net/http.Handler] that is safe for concurrent use.
 type Server struct {
-	service  *core.Service
-	source   *configSource
-	sessions *sessions
+	options  Options
+	service  core.Service
+	sessions sessions
 	clients  jsonrpc.Clients
+	faults   []config.FaultRule
+
+	// loading guards stamps, which has the stamp that each file of the configuration had when it was last read.
+	loading sync.Mutex
+	stamps  map[string]stamp
 
 	basePath    string
 	sites       *guard.Sites
 	credentials guard.Credentials
 	redactor    journal.Redactor
-	tls         *tls.Config
 	// exposed is set once the server listens where other machines can reach it.
 	exposed atomic.Bool
 
-	bodies wire.Budget
-	log    *requestLog
+	// bodies counts the bytes of the large bodies that are being held.
+	bodies atomic.Int64
+	log    *log.Logger
 }
 
 // New checks the options, reads the configuration and returns a server.
 func New(options Options) (*Server, error) {
 	s := &Server{
-		service:     &core.Service{Seed: options.Seed, Timing: options.Timing, Instant: options.Instant},
-		source:      &configSource{path: options.ConfigFile},
+		options:     options,
+		service:     core.Service{Seed: options.Seed, Timing: options.Timing, Instant: options.Instant},
 		credentials: guard.Credentials{Token: options.Token, APIKey: options.APIKey, ControlToken: options.ControlToken},
-		tls:         options.TLS,
+		redactor:    journal.Redactor{options.Token, options.APIKey, options.ControlToken},
 	}
-	s.redactor.Secrets = s.credentials.Secrets()
 	if options.Log != nil {
-		s.log = &requestLog{out: options.Log}
+		s.log = log.New(options.Log, "", 0)
 	}
-	limit, limitErr := guard.ParseRateLimit(options.RateLimit)
-	rules, faultsErr := parseFaults(options.Faults)
-	var sitesErr, pathErr error
+	_, limitErr := guard.NewLimiter(options.RateLimit)
+	var faultsErr, sitesErr, pathErr error
+	s.faults, faultsErr = faults.Parse(options.Faults...)
 	s.sites, sitesErr = guard.NewSites(options.CORSOrigins, options.AllowedHosts)
 	s.basePath, pathErr = parseBasePath(options.BasePath)
-	if err := errors.Join(limitErr, faultsErr, sitesErr, pathErr, checkTiming(options), s.credentials.Check(), s.load()); err != nil {
+	if err := errors.Join(limitErr, faultsErr, sitesErr, pathErr, checkTiming(options), s.credentials.Check(), s.Reload()); err != nil {
 		return nil, err
 	}
-	s.sessions = newSessions(func() *instance { return s.newInstance(limit, rules) })
+	s.sessions.start, s.sessions.byName = s.newSession, map[string]*session{"": s.newSession("", journal.New(&s.sessions.journalBytes))}
 	return s, nil
-}
-
-func parseFaults(specs []string) ([]config.FaultRule, error) {
-	if len(specs) == 0 {
-		return nil, nil
-	}
-	return faults.Parse(strings.Join(specs, ","))
 }
 
 func checkTiming(options Options) error {
@@ -146,7 +144,7 @@ func (s *Server) BaseURL(address net.Addr) string {
 	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
 		host = fmt.Sprint("127.0.0.1:", tcp.Port)
 	}
-	if s.tls != nil {
+	if s.options.TLS != nil {
 		scheme = "https://"
 	}
 	return scheme + host + s.basePath
@@ -163,13 +161,13 @@ func (s *Server) serve(ctx context.Context, listener net.Listener, grace time.Du
 		s.exposed.Store(true)
 	}
 	limits := listen.Limits{Header: 10 * time.Second, Request: time.Minute, Stall: 15 * time.Second, Idle: 2 * time.Minute, Grace: grace}
-	return listen.Serve(ctx, listener, s.tls, s, limits, s.Close)
+	return listen.Serve(ctx, listener, s.options.TLS, s, limits, s.Close)
 }
 
 // Close ends the open streams of the Model Context Protocol, which would otherwise hold up
 // a shutdown. [Server.Serve] calls it; call it when serving the handler in some other way.
 func (s *Server) Close() {
 	for _, session := range s.sessions.list() {
-		session.current().core.End()
+		session.End()
 	}
 }

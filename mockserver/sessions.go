@@ -10,8 +10,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/journal"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
 const (
@@ -25,50 +29,21 @@ const (
 	answerOverhead = 512
 )
 
-// session is a whole separate server under one name. The root's name is empty.
-type session struct {
-	name     string
-	journal  *journal.Journal
-	instance atomic.Pointer[instance]
-	lastUsed atomic.Int64
-
-	// mu orders the control API's changes, and guards the fields below.
-	mu          sync.Mutex
-	scriptBytes int64
-	removed     bool
-}
-
-func (s *session) current() *instance { return s.instance.Load() }
-
+// sessions holds a server's sessions within their limits.
 type sessions struct {
-	root        *session
-	newInstance func() *instance
+	start func(name string, journal *journal.Journal) *session
 
-	mu     sync.RWMutex
-	byName map[string]*session
+	// mu also orders the control API's changes.
+	mu          sync.RWMutex
+	byName      map[string]*session
+	scriptBytes int
 
-	journalBytes, scriptBytes atomic.Int64
-	trimming                  sync.Mutex
-}
-
-func newSessions(newInstance func() *instance) *sessions {
-	all := &sessions{newInstance: newInstance, byName: map[string]*session{}}
-	all.root = all.start("")
-	return all
-}
-
-func (all *sessions) start(name string) *session {
-	s := &session{name: name, journal: journal.New(&all.journalBytes)}
-	s.instance.Store(all.newInstance())
-	s.lastUsed.Store(time.Now().UnixNano())
-	return s
+	journalBytes atomic.Int64
+	trimming     sync.Mutex
 }
 
 // find returns the session of that name, or nil if it has not been used.
 func (all *sessions) find(name string) *session {
-	if name == "" {
-		return all.root
-	}
 	all.mu.RLock()
 	defer all.mu.RUnlock()
 	return all.byName[name]
@@ -80,70 +55,96 @@ func (all *sessions) open(name string, now time.Time) (*session, error) {
 		s.lastUsed.Store(now.UnixNano())
 		return s, nil
 	}
-	if s := all.add(name); s != nil {
-		return s, nil
-	}
-	all.removeIdle(now)
-	if s := all.add(name); s != nil {
-		return s, nil
-	}
-	return nil, core.Errorf(http.StatusServiceUnavailable, "too_many_sessions",
-		"%d sessions were used in the last %v: reuse a name, or DELETE /_mock/sessions/NAME", maxSessions, idleAfter)
-}
-
-func (all *sessions) add(name string) *session {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if all.byName[name] == nil && len(all.byName) < maxSessions {
-		s := all.start(strings.Clone(name))
-		all.byName[s.name] = s
+	// The root is one more than the limit.
+	if len(all.byName) > maxSessions {
+		all.removeIdle()
 	}
-	return all.byName[name]
+	if all.byName[name] == nil {
+		if len(all.byName) > maxSessions {
+			return nil, core.Errorf(http.StatusServiceUnavailable, "too_many_sessions",
+				"%d sessions were used in the last %v: reuse a name, or DELETE /_mock/sessions/NAME", maxSessions, idleAfter)
+		}
+		name = strings.Clone(name)
+		all.byName[name] = all.start(name, journal.New(&all.journalBytes))
+	}
+	return all.byName[name], nil
 }
 
 // list returns the named sessions and the root.
 func (all *sessions) list() []*session {
 	all.mu.RLock()
 	defer all.mu.RUnlock()
-	return slices.AppendSeq([]*session{all.root}, maps.Values(all.byName))
+	return slices.Collect(maps.Values(all.byName))
 }
 
-func (all *sessions) remove(name string) {
+// names leaves out the root's, which is sorted first.
+func (all *sessions) names() []string {
+	return slices.Sorted(slices.Values(lists.Map(all.list(), func(s *session) string { return s.name })))[1:]
+}
+
+func (all *sessions) delete(name string) {
 	all.mu.Lock()
-	s := all.byName[name]
-	delete(all.byName, name)
-	all.mu.Unlock()
-	if s == nil {
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	all.scriptBytes.Add(-s.scriptBytes)
-	s.scriptBytes, s.removed = 0, true
-	s.journal.Close()
-	s.current().core.End()
+	defer all.mu.Unlock()
+	all.remove(name)
 }
 
-func (all *sessions) removeIdle(now time.Time) {
-	for _, s := range all.list() {
-		if s.lastUsed.Load() < now.Add(-idleAfter).UnixNano() {
-			all.remove(s.name)
+// remove spares the root. The caller holds all.mu, as for removeIdle.
+func (all *sessions) remove(name string) {
+	if s := all.byName[name]; s != nil && name != "" {
+		delete(all.byName, name)
+		all.scriptBytes -= s.scriptBytes
+		s.journal.Drop(true)
+		s.End()
+	}
+}
+
+func (all *sessions) removeIdle() {
+	cutoff := time.Now().Add(-idleAfter).UnixNano()
+	for name, s := range all.byName {
+		if s.lastUsed.Load() < cutoff {
+			all.remove(name)
 		}
 	}
 }
 
-// chargeScript counts a session's new scripted answers in place of its old ones. The caller holds s.mu.
-func (all *sessions) chargeScript(s *session, bytes int64) error {
-	if s.removed {
-		return core.Errorf(http.StatusConflict, "session_removed", "the session was removed during this request")
+// configure changes the settings of a session, as it is or started afresh, and returns them.
+func (all *sessions) configure(name string, afresh bool, change config.Settings, script *core.Script) (wire.Object, error) {
+	var size int
+	if script != nil {
+		size = len(jsonvalue.Marshal(change.Answers.Value)) + answerOverhead*len(change.Answers.Value)
 	}
-	if more := bytes - s.scriptBytes; all.scriptBytes.Add(more) > maxScriptBytes && more > 0 {
-		all.scriptBytes.Add(-more)
-		return core.Errorf(http.StatusServiceUnavailable, "too_many_answers",
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if all.scriptBytes+size > maxScriptBytes {
+		all.removeIdle()
+	}
+	s := all.byName[name]
+	switch {
+	case s == nil:
+		return nil, core.Errorf(http.StatusConflict, "session_removed", "the session was removed during this request")
+	case all.scriptBytes-s.scriptBytes+size > maxScriptBytes:
+		return nil, core.Errorf(http.StatusServiceUnavailable, "too_many_answers",
 			"the scripted answers of all sessions would pass %d MiB: reset or delete some sessions", maxScriptBytes>>20)
+	case afresh:
+		s.End()
+		s.journal.Clear()
+		all.scriptBytes -= s.scriptBytes
+		s = all.start(s.name, s.journal)
+		all.byName[s.name] = s
 	}
-	s.scriptBytes = bytes
-	return nil
+	if s.Configure(change, script); change.Answers.Given {
+		all.scriptBytes += size - s.scriptBytes
+		s.answers, s.scriptBytes = change.Answers.Value, size
+	}
+	if change.Faults.Given {
+		s.faults.Set(change.Faults.Value)
+	}
+	return wire.Object{
+		"seed": s.Seed(), "clock": s.State().Clock, "timing": s.State().OwnTiming,
+		"faults": s.faults.Rules(), "answers": append([]config.Answer{}, s.answers...),
+	}, nil
 }
 
 // trimJournals keeps the journals within their limit, at the cost of the sessions that have been quiet longest.
@@ -152,19 +153,9 @@ func (all *sessions) trimJournals() {
 		return
 	}
 	defer all.trimming.Unlock()
-	type aged struct {
-		*session
-		at int64
-	}
-	var byAge []aged
-	for _, s := range all.list() {
-		byAge = append(byAge, aged{s, s.lastUsed.Load()})
-	}
-	slices.SortFunc(byAge, func(a, b aged) int { return cmp.Compare(a.at, b.at) })
-	for _, s := range byAge {
-		if all.journalBytes.Load() <= maxJournalBytes*3/4 {
-			return
-		}
-		s.journal.Drop()
+	byAge := all.list()
+	slices.SortFunc(byAge, func(a, b *session) int { return cmp.Compare(a.lastUsed.Load(), b.lastUsed.Load()) })
+	for i := 0; i < len(byAge) && all.journalBytes.Load() > maxJournalBytes*3/4; i++ {
+		byAge[i].journal.Drop(false)
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"time"
 )
 
 // ErrNotAudio is wrapped by every error that blames the file and not the reader.
@@ -19,7 +18,7 @@ var ErrNotAudio = errors.New("not an audio file")
 // Audio is what is kept of a recording.
 type Audio struct {
 	// Duration is exact for WAV, and for other formats estimated from the size.
-	Duration time.Duration
+	Duration Milliseconds
 	checksum uint32
 }
 
@@ -31,7 +30,7 @@ func Listen(file io.Reader) (Audio, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return Audio{}, err
 	}
-	var duration time.Duration
+	var duration Milliseconds
 	switch rate := typicalByteRate(head); {
 	case len(head) == 0:
 		err = fmt.Errorf("%w: it is empty", ErrNotAudio)
@@ -77,12 +76,12 @@ func hasAt(data []byte, offset int, marks ...string) bool {
 	})
 }
 
-func playingTime(count, perSecond int64) time.Duration {
-	return time.Duration(count*1000/perSecond) * time.Millisecond
+func playingTime(count, perSecond int64) Milliseconds {
+	return Milliseconds(count * 1000 / perSecond)
 }
 
 // wavDuration walks the chunks as far as the samples, and then counts those.
-func wavDuration(reader *bufio.Reader) (time.Duration, error) {
+func wavDuration(reader *bufio.Reader) (Milliseconds, error) {
 	var order binary.ByteOrder = binary.LittleEndian
 	if magic, _ := reader.Peek(4); string(magic) == "RIFX" {
 		order = binary.BigEndian

@@ -2,13 +2,13 @@ package backend
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
-	"time"
 )
 
 const (
-	sentenceTime = 3 * time.Second
+	sentenceTime Milliseconds = 3000
 	// mostSentences bounds the transcript of a file that claims to last for days.
 	mostSentences = 5000
 	wordsPerCue   = 12
@@ -26,15 +26,27 @@ type SpeechRequest struct {
 // Transcript is a speech model's answer.
 type Transcript struct {
 	Text, Language string
-	Duration       time.Duration
+	Duration       Milliseconds
 	// Cues follow each other without a gap, from the start of the recording to its end.
 	Cues []Cue
 }
 
 // Cue is a stretch of a transcript, on one line.
 type Cue struct {
-	Start, End time.Duration
-	Text       string
+	ID    int          `json:"id"`
+	Start Milliseconds `json:"start"`
+	End   Milliseconds `json:"end"`
+	Text  string       `json:"text"`
+}
+
+// Milliseconds is a time in a recording.
+type Milliseconds int64
+
+// MarshalJSON gives seconds, as verbose_json does.
+func (ms Milliseconds) MarshalJSON() ([]byte, error) { return json.Marshal(float64(ms) / 1000) }
+
+func (ms Milliseconds) clock(decimalMark rune) string {
+	return fmt.Sprintf("%02d:%02d:%02d%c%03d", ms/3_600_000, ms/60_000%60, ms/1000%60, decimalMark, ms%1000)
 }
 
 // Transcribe makes up dictation as long as the recording.
@@ -54,23 +66,17 @@ func Transcribe(request SpeechRequest) Transcript {
 
 // ScriptedTranscript spreads a given text over the recording.
 func ScriptedTranscript(request SpeechRequest, text string) Transcript {
-	lines := cueLines(text)
-	total := int64(0)
-	for _, line := range lines {
-		total += int64(len(line))
-	}
-	transcript := Transcript{Text: text, Language: cmp.Or(request.Language, "en"), Duration: request.Audio.Duration}
+	lines, duration := cueLines(text), request.Audio.Duration
+	cues := make([]Cue, len(lines))
 	// Each cue gets a millisecond, and a share of the rest by its length.
-	spare := max(transcript.Duration.Milliseconds()-int64(len(lines)), 0)
-	var start time.Duration
-	var spoken int64
+	spare, total := max(duration-Milliseconds(len(lines)), 0), Milliseconds(len(strings.Join(lines, "")))
+	var start, spoken Milliseconds
 	for i, line := range lines {
-		spoken += int64(len(line))
-		end := time.Duration(int64(i+1)+spare*spoken/total) * time.Millisecond
-		transcript.Cues = append(transcript.Cues, Cue{start, end, line})
-		start = end
+		spoken += Milliseconds(len(line))
+		cues[i] = Cue{i, start, Milliseconds(i+1) + spare*spoken/total, line}
+		start = cues[i].End
 	}
-	return transcript
+	return Transcript{text, cmp.Or(request.Language, "en"), duration, cues}
 }
 
 // cueLines breaks text after each sentence, and inside a long one.
@@ -92,7 +98,7 @@ func (t Transcript) SRT() string {
 	var out strings.Builder
 	for i, cue := range t.Cues {
 		// SubRip has no escapes, and an arrow would be read as a line of times.
-		fmt.Fprintf(&out, "%d\n%s --> %s\n%s\n\n", i+1, clock(cue.Start, ','), clock(cue.End, ','),
+		fmt.Fprintf(&out, "%d\n%s --> %s\n%s\n\n", i+1, cue.Start.clock(','), cue.End.clock(','),
 			strings.ReplaceAll(cue.Text, "-->", "→"))
 	}
 	return out.String()
@@ -104,29 +110,7 @@ func (t Transcript) VTT() string {
 	var out strings.Builder
 	out.WriteString("WEBVTT\n\n")
 	for _, cue := range t.Cues {
-		fmt.Fprintf(&out, "%s --> %s\n%s\n\n", clock(cue.Start, '.'), clock(cue.End, '.'), escape.Replace(cue.Text))
+		fmt.Fprintf(&out, "%s --> %s\n%s\n\n", cue.Start.clock('.'), cue.End.clock('.'), escape.Replace(cue.Text))
 	}
 	return out.String()
-}
-
-func clock(at time.Duration, decimalMark rune) string {
-	ms := at.Milliseconds()
-	return fmt.Sprintf("%02d:%02d:%02d%c%03d", ms/3_600_000, ms/60_000%60, ms/1000%60, decimalMark, ms%1000)
-}
-
-// Segment is a cue as verbose_json spells it, with times in seconds.
-type Segment struct {
-	ID    int     `json:"id"`
-	Start float64 `json:"start"`
-	End   float64 `json:"end"`
-	Text  string  `json:"text"`
-}
-
-// Segments returns the cues for verbose_json. It is never nil.
-func (t Transcript) Segments() []Segment {
-	segments := make([]Segment, len(t.Cues))
-	for i, cue := range t.Cues {
-		segments[i] = Segment{i, float64(cue.Start.Milliseconds()) / 1000, float64(cue.End.Milliseconds()) / 1000, cue.Text}
-	}
-	return segments
 }

@@ -3,6 +3,7 @@ package backend
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +12,6 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
-	"time"
 
 	. "github.com/onsi/gomega"
 )
@@ -58,7 +58,7 @@ func TestListenMeasuresEveryLayoutOfWAV(t *testing.T) {
 		"RF64":                 wav("RF64", chunk(le, "ds64", 28, make([]byte, 28)), pcm, chunk(le, "data", 0xffffffff, samples)),
 		"big-endian":           wav("RIFX", format(be, 16_000, 16), chunk(be, "data", 24_000, samples)),
 	} {
-		NewWithT(t).Expect(Listen(iotest.OneByteReader(bytes.NewReader(file)))).To(HaveField("Duration", 1500*time.Millisecond), name)
+		NewWithT(t).Expect(Listen(iotest.OneByteReader(bytes.NewReader(file)))).To(HaveField("Duration", Milliseconds(1500)), name)
 	}
 }
 
@@ -108,7 +108,7 @@ func TestCuesFitAnyRecordingThatIsAccepted(t *testing.T) {
 			continue
 		}
 		transcript := Transcribe(SpeechRequest{Audio: audio})
-		var end time.Duration
+		var end Milliseconds
 		var lines []string
 		for _, cue := range transcript.Cues {
 			g.Expect(cue.Start == end && cue.End > cue.Start).To(BeTrue(), "%v after %v", cue, end)
@@ -134,10 +134,11 @@ func TestTheTranscriptFollowsTheBytes(t *testing.T) {
 
 func TestAScriptedTranscriptInEachFormat(t *testing.T) {
 	g := NewWithT(t)
-	transcript := ScriptedTranscript(SpeechRequest{Audio: Audio{Duration: 2 * time.Hour}}, "Hi, you all.\n\n<b> --> & so")
+	transcript := ScriptedTranscript(SpeechRequest{Audio: Audio{Duration: 7_200_000}}, "Hi, you all.\n\n<b> --> & so")
 	g.Expect(transcript.SRT()).To(Equal("1\n00:00:00,000 --> 01:00:00,000\nHi, you all.\n\n2\n01:00:00,000 --> 02:00:00,000\n<b> → & so\n\n"))
 	g.Expect(transcript.VTT()).To(Equal("WEBVTT\n\n00:00:00.000 --> 01:00:00.000\nHi, you all.\n\n01:00:00.000 --> 02:00:00.000\n&lt;b&gt; --&gt; &amp; so\n\n"))
-	g.Expect(transcript.Segments()).To(Equal([]Segment{{0, 0, 3600, "Hi, you all."}, {1, 3600, 7200, "<b> --> & so"}}))
+	g.Expect(json.Marshal(transcript.Cues)).To(MatchJSON(`[{"id": 0, "start": 0, "end": 3600, "text": "Hi, you all."},
+		{"id": 1, "start": 3600, "end": 7200, "text": "<b> --> & so"}]`))
 }
 
 func BenchmarkTranscribe(b *testing.B) {

@@ -3,116 +3,120 @@
 package calc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"math/big"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Limits on an expression.
+const (
+	MaxLength = 10_000
+	MaxDepth  = 100
+)
+
+const badSyntax = "is not valid arithmetic: look for a missing number, operator or parenthesis"
+
+var (
+	// lexeme ends with a group for any character that is not arithmetic.
+	lexeme = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|[a-z][a-z0-9]*|\*\*|[-+*/%^(),×·÷−–π]|([^\s\pZ\x{feff}])`)
+	})
+	spellings  = map[string]string{"**": "^", "×": "*", "·": "*", "x": "*", "÷": "/", "−": "-", "–": "-", "π": "pi"}
+	precedence = map[string]int{"+": 1, "-": 1, "*": 2, "/": 2, "%": 2, "^": 3}
 )
 
 // Evaluate returns the value of an expression, which is always finite.
 func Evaluate(expression string) (float64, error) {
-	source, err := asGo(expression)
-	if err != nil {
-		return 0, err
+	if len(expression) > MaxLength {
+		return 0, fmt.Errorf("the expression is longer than %d bytes", MaxLength)
 	}
-	tree, err := parser.ParseExpr(source)
-	if err != nil {
-		return 0, errSyntax
+	var p parser
+	for _, found := range lexeme().FindAllStringSubmatch(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(expression)), "="), -1) {
+		if found[1] != "" {
+			return 0, fmt.Errorf("the expression holds %q, which is not arithmetic", found[1])
+		}
+		p.rest = append(p.rest, cmp.Or(spellings[found[0]], found[0]))
 	}
-	value, err := evaluate(tree, nil)
-	if err != nil {
-		return 0, err
+	if p.rest == nil {
+		return 0, errors.New("the expression is empty")
+	}
+	value := p.expression(0)
+	if len(p.rest) > 0 || p.err != nil {
+		p.fail(badSyntax)
+		return 0, p.err
 	}
 	return toFloat(value), nil
 }
 
-var (
-	errSyntax         = errors.New("the expression is not valid arithmetic: look for a missing number, operator or parenthesis")
-	errDivisionByZero = errors.New("the expression divides by zero")
-)
-
-// evaluate returns the value of node with its last operand raised to exponent,
-// if there is one. Go has no power operator, so asGo spells a^b as a * ^b, and
-// handing b down to the operand on its left gives it its usual precedence.
-func evaluate(node ast.Expr, exponent *big.Rat) (*big.Rat, error) {
-	switch node := node.(type) {
-	case *ast.BinaryExpr:
-		if marked, ok := node.Y.(*ast.UnaryExpr); ok && marked.Op == token.XOR {
-			power, err := evaluate(marked.X, exponent)
-			if err != nil {
-				return nil, err
-			}
-			return evaluate(node.X, power)
-		}
-		left, err := evaluate(node.X, nil)
-		if err != nil {
-			return nil, err
-		}
-		right, err := evaluate(node.Y, exponent)
-		if err != nil {
-			return nil, err
-		}
-		return combine(left, node.Op, right)
-	case *ast.UnaryExpr:
-		value, err := evaluate(node.X, exponent)
-		if err != nil {
-			return nil, err
-		}
-		return combine(new(big.Rat), node.Op, value)
-	}
-	value, err := operand(node)
-	if err != nil || exponent == nil {
-		return value, err
-	}
-	return power(value, exponent)
+// parser evaluates as it reads.
+type parser struct {
+	rest  []string
+	depth int
+	err   error
 }
 
-func operand(node ast.Expr) (*big.Rat, error) {
-	switch node := node.(type) {
-	case *ast.ParenExpr:
-		return evaluate(node.X, nil)
-	case *ast.BasicLit:
-		return number(node.Value)
-	case *ast.Ident:
-		return constant(node.Name)
-	case *ast.CallExpr:
-		name, ok := node.Fun.(*ast.Ident)
-		if !ok {
-			return nil, errors.New("the expression lacks an operator before a parenthesis: write 2*(3+4)")
-		}
-		arguments := make([]*big.Rat, len(node.Args))
-		for i, argument := range node.Args {
-			var err error
-			if arguments[i], err = evaluate(argument, nil); err != nil {
-				return nil, err
-			}
-		}
-		return call(name.Name, arguments)
-	}
-	return nil, errSyntax
+// fail keeps the first mistake and ends the input. It returns 0 to stand in for the value.
+func (p *parser) fail(format string, args ...any) *big.Rat {
+	p.rest, p.err = nil, cmp.Or(p.err, fmt.Errorf("the expression "+format, args...))
+	return new(big.Rat)
 }
 
-func combine(left *big.Rat, operator token.Token, right *big.Rat) (*big.Rat, error) {
-	result := new(big.Rat)
-	switch {
-	case operator == token.ADD:
-		result.Add(left, right)
-	case operator == token.SUB:
-		result.Sub(left, right)
-	case operator == token.MUL:
-		result.Mul(left, right)
-	case operator != token.QUO && operator != token.REM:
-		return nil, fmt.Errorf("the expression has %q out of place", operator)
-	case right.Sign() == 0:
-		return nil, errDivisionByZero
-	case operator == token.QUO:
-		result.Quo(left, right)
-	default:
-		result.Quo(left, right)
-		result.SetInt(new(big.Int).Quo(result.Num(), result.Denom()))
-		result.Sub(left, result.Mul(result, right))
+// peek returns the next lexeme, or "" at the end; take also moves past it.
+func (p *parser) peek() string { return cmp.Or(p.rest...) }
+
+func (p *parser) take() (text string) {
+	text, p.rest = p.peek(), p.rest[min(1, len(p.rest)):]
+	return text
+}
+
+// expression reads on for as long as operators have more than the given precedence.
+func (p *parser) expression(above int) *big.Rat {
+	value := p.operand()
+	for precedence[p.peek()] > above {
+		// Only ^ groups from the right.
+		operator := p.take()
+		value = p.combine(value, operator, p.expression(min(precedence[operator], precedence["*"])))
 	}
-	return bounded(result)
+	if p.peek() == "(" {
+		return p.fail("lacks an operator before a parenthesis: write 2*(3+4)")
+	}
+	return value
+}
+
+func (p *parser) operand() *big.Rat {
+	switch text := p.take(); {
+	case text == "+" || text == "-":
+		return p.combine(new(big.Rat), text, p.expression(precedence["*"]))
+	case text == "(":
+		if values := p.list(); len(values) == 1 {
+			return values[0]
+		}
+	case text >= "a" && p.peek() == "(":
+		p.take()
+		return p.call(text, p.list())
+	case text >= "a":
+		return p.constant(text)
+	case strings.ContainsAny(text, "0123456789"):
+		return p.number(text)
+	}
+	return p.fail(badSyntax)
+}
+
+// list reads one value or more, up to a closing parenthesis.
+func (p *parser) list() (values []*big.Rat) {
+	if p.depth++; p.depth > MaxDepth {
+		p.fail("nests more than %d parentheses", MaxDepth)
+	}
+	separator := ","
+	for ; separator == ","; separator = p.take() {
+		values = append(values, p.expression(0))
+	}
+	if p.depth--; separator != ")" {
+		p.fail(badSyntax)
+	}
+	return values
 }

@@ -4,7 +4,6 @@ package config
 
 import (
 	"encoding/json"
-	"fmt"
 
 	"github.com/mcpconform/mcpconform/schemas"
 )
@@ -85,7 +84,7 @@ type Argument struct {
 // Message is one message of a prompt.
 type Message struct {
 	Role    string `json:"role"`
-	Text    string `json:"text"`
+	Text    string `json:"text,omitempty"`
 	Content Block  `json:"content"`
 }
 
@@ -154,17 +153,3 @@ func (o *Optional[T]) Or(fallback T) T {
 	}
 	return fallback
 }
-
-// Mistake is a fault in a configuration that its schema cannot see.
-type Mistake struct {
-	// Pointer is the JSON Pointer of the value at fault.
-	Pointer string
-	Cause   string
-}
-
-// Mistakef returns a Mistake at pointer.
-func Mistakef(pointer, format string, args ...any) error {
-	return &Mistake{pointer, fmt.Sprintf(format, args...)}
-}
-
-func (m *Mistake) Error() string { return m.Pointer + ": " + m.Cause }

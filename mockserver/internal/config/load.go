@@ -2,7 +2,6 @@ package config
 
 import (
 	_ "embed"
-	"errors"
 	"sync"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
@@ -33,19 +32,7 @@ func withDefinitions(raw []byte) *schemas.Schema {
 }
 
 // Parse reads a configuration file's text.
-func Parse(name string, data []byte) (*File, *yamlfile.Source, error) {
-	var file File
-	source, err := yamlfile.Format{Kind: "configuration", Newest: formatVersion, Schema: Schema()}.Load(name, data, &file)
-	if err != nil {
-		return nil, nil, err
-	}
-	return &file, source, nil
-}
-
-// Locate puts the file and line before a Mistake, and leaves any other error as it is.
-func Locate(source *yamlfile.Source, err error) error {
-	if mistake, ok := errors.AsType[*Mistake](err); ok {
-		return source.Errorf(mistake.Pointer, "%s", mistake.Cause)
-	}
-	return err
+func Parse(name string, data []byte) (file File, source *yamlfile.Source, err error) {
+	source, err = yamlfile.Format{Kind: "configuration", Newest: formatVersion, Schema: Schema()}.Load(name, data, &file)
+	return file, source, err
 }

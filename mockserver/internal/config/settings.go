@@ -32,8 +32,7 @@ var settingsJSON []byte
 var settingsSchema = sync.OnceValue(func() *schemas.Schema { return withDefinitions(settingsJSON) })
 
 // ParseSettings reads a change of settings, as JSON or YAML.
-func ParseSettings(data []byte) (Settings, *yamlfile.Source, error) {
-	var settings Settings
-	source, err := yamlfile.Load("body", data, settingsSchema(), &settings)
+func ParseSettings(data []byte) (settings Settings, source *yamlfile.Source, err error) {
+	source, err = yamlfile.Load("body", data, settingsSchema(), &settings)
 	return settings, source, err
 }

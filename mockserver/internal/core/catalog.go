@@ -8,32 +8,27 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/yamlfile"
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
-// Model is a model that the server lists and serves.
-type Model = config.Model
-
-// Module is a group of items that a session can switch off.
-type Module = config.Module
-
 // Catalog is everything that one configuration offers. It never changes.
 type Catalog struct {
 	Name, Version string
-	Models        []*Model
-	Modules       []*Module
+	Models        []*config.Model
+	Modules       []*config.Module
 
 	seed        uint64
 	timing      config.Timing
-	firstActive *Model
+	firstActive *config.Model
 	script      *Script
 
-	models    shelf[Model]
-	modules   shelf[Module]
+	models    shelf[config.Model]
+	modules   shelf[config.Module]
 	tools     shelf[Tool]
 	resources shelf[Resource]
-	prompts   shelf[Prompt]
+	prompts   shelf[config.Prompt]
 	endpoints map[string]moduleEndpoint
 
 	viewsMu sync.Mutex
@@ -43,121 +38,105 @@ type Catalog struct {
 // FileReader reads a file that a configuration names.
 type FileReader func(name string) ([]byte, error)
 
-// NewCatalog lays a configuration over the built-in items. Its error is a *config.Mistake.
-func NewCatalog(file *config.File, read FileReader) (*Catalog, error) {
-	c := &Catalog{
+// builder builds from a configuration, and keeps the first of the mistakes that its schema cannot see.
+type builder struct {
+	*Catalog
+	source   *yamlfile.Source
+	read     FileReader
+	builtins bool
+	err      error
+}
+
+// mistake notes what is wrong with the value at a JSON Pointer.
+func (b *builder) mistake(at, format string, args ...any) {
+	if b.err == nil {
+		b.err = b.source.Errorf(at, format, args...)
+	}
+}
+
+func (b *builder) check(at string, err error) {
+	if err != nil {
+		b.mistake(at, "%v", err)
+	}
+}
+
+// NewCatalog lays a configuration over the built-in items.
+func NewCatalog(file config.File, source *yamlfile.Source, read FileReader) (*Catalog, error) {
+	b := &builder{source: source, read: read, builtins: file.Builtins == nil || *file.Builtins}
+	b.Catalog = &Catalog{
 		Name: cmp.Or(file.Name, "mcpconform mock"), Version: cmp.Or(file.Version, "1.0.0"),
 		seed: file.Seed, timing: file.Timing, views: map[string]*View{},
-		models:    shelf[Model]{section: "models", key: func(m *Model) string { return m.ID }},
-		modules:   shelf[Module]{section: "modules", key: func(m *Module) string { return m.Name }},
-		tools:     shelf[Tool]{section: "tools", key: func(t *Tool) string { return t.Name }},
-		resources: shelf[Resource]{section: "resources", key: func(r *Resource) string { return r.URI + r.URITemplate }},
-		prompts:   shelf[Prompt]{section: "prompts", key: func(p *Prompt) string { return p.Name }},
 	}
-	if file.Builtins == nil || *file.Builtins {
-		c.models.put(builtinModels()...)
-		c.modules.put(builtinModules()...)
-		c.tools.put(builtinTools()...)
-		c.resources.put(builtinResources()...)
-		c.prompts.put(builtinPrompts()...)
+	b.models = b.stock("model", builtinModels, file.Models, b.buildModel, func(m *config.Model) string { return m.ID })
+	b.modules = b.stock("module", builtinModules, file.Modules, buildModule, func(m *config.Module) string { return m.Name })
+	b.tools = b.stock("tool", builtinTools, file.Tools, b.buildTool, func(t *Tool) string { return t.Name })
+	b.resources = b.stock("resource", builtinResources, file.Resources, b.buildResource, func(r *Resource) string { return r.URI + r.URITemplate })
+	b.prompts = b.stock("prompt", builtinPrompts, file.Prompts, b.buildPrompt, func(p *config.Prompt) string { return p.Name })
+	b.Models, b.Modules = b.models.items, b.modules.items
+	b.routeEndpoints(file.Modules)
+	if b.firstActive = b.refer(b.models, file.ActiveModel.Value, "/activeModel"); !file.ActiveModel.Given {
+		b.firstActive = cmp.Or(b.Models...)
 	}
-	err := cmp.Or(
-		stock(&c.models, file.Models, buildModel),
-		stock(&c.modules, file.Modules, buildModule),
-		stock(&c.tools, file.Tools, c.buildTool),
-		stock(&c.resources, file.Resources, c.buildResource),
-		stock(&c.prompts, file.Prompts, c.buildPrompt),
-	)
-	if err != nil {
-		return nil, err
-	}
-	c.Models, c.Modules = c.models.items, c.modules.items
-	if err := cmp.Or(c.routeEndpoints(file.Modules), c.chooseFirstActive(file.ActiveModel)); err != nil {
-		return nil, err
-	}
-	c.script, err = c.NewScript(file.Answers, read)
-	return c, err
+	b.script = b.buildScript(file.Answers)
+	return b.Catalog, b.err
 }
 
 // Model finds a model by id.
-func (c *Catalog) Model(id string) (*Model, error) { return c.models.find("model", id) }
+func (c *Catalog) Model(id string) (*config.Model, error) { return c.models.find(id) }
 
 // Module finds a module by name.
-func (c *Catalog) Module(name string) (*Module, error) { return c.modules.find("module", name) }
+func (c *Catalog) Module(name string) (*config.Module, error) { return c.modules.find(name) }
 
-func buildModel(model Model, at string) (*Model, error) {
+func (b *builder) buildModel(model config.Model, at string) *config.Model {
 	if slices.Contains([]string{"active", "infer", "deactivate"}, model.ID) {
-		return nil, config.Mistakef(at+"/id", "%q cannot be a model's id: /model/%s is an endpoint of the standard", model.ID, model.ID)
+		b.mistake(at+"/id", "%q cannot be a model's id: /model/%s is an endpoint of the standard", model.ID, model.ID)
 	}
 	model.Kind, model.Name, model.Version = cmp.Or(model.Kind, schemas.Text), cmp.Or(model.Name, model.ID), cmp.Or(model.Version, "1.0")
-	return &model, nil
+	return &model
 }
 
-func (c *Catalog) chooseFirstActive(id config.Optional[string]) error {
-	switch {
-	case !id.Given && len(c.Models) > 0:
-		c.firstActive = c.Models[0]
-	case id.Value != "":
-		model, err := c.Model(id.Value)
-		if err != nil {
-			return config.Mistakef("/activeModel", "%v", err)
-		}
-		c.firstActive = model
-	}
-	return nil
-}
-
-// shelf holds the items of one section, in order and by key.
+// shelf holds the items of one kind, in order and by key.
 type shelf[T any] struct {
-	section string
-	key     func(*T) string
-	items   []*T
-	index   map[string]int
+	kind  string
+	items []*T
+	byKey map[string]*T
 }
 
-// put adds items. One with a key that is already there takes the old one's place.
-func (s *shelf[T]) put(items ...*T) {
-	if s.index == nil {
-		s.index = map[string]int{}
-	}
-	for _, item := range items {
-		if i, found := s.index[s.key(item)]; found {
-			s.items[i] = item
-			continue
-		}
-		s.index[s.key(item)] = len(s.items)
-		s.items = append(s.items, item)
-	}
-}
-
-func (s *shelf[T]) get(key string) *T {
-	if i, found := s.index[key]; found {
-		return s.items[i]
-	}
-	return nil
-}
-
-func (s *shelf[T]) find(what, key string) (*T, error) {
-	if item := s.get(key); item != nil {
+func (s shelf[T]) find(key string) (*T, error) {
+	if item := s.byKey[key]; item != nil {
 		return item, nil
 	}
-	return nil, notFound(what, key)
+	return nil, notFound(s.kind, key)
 }
 
-// stock builds the configured entries of a section and shelves them.
-func stock[Entry, T any](s *shelf[T], entries []Entry, build func(entry Entry, pointer string) (*T, error)) error {
-	seen := make(map[string]bool, len(entries))
-	for i, entry := range entries {
-		at := fmt.Sprintf("/%s/%d", s.section, i)
-		item, err := build(entry, at)
-		if err != nil {
-			return err
-		}
-		if seen[s.key(item)] {
-			return config.Mistakef(at, "%q is defined twice", s.key(item))
-		}
-		seen[s.key(item)] = true
-		s.put(item)
+// stock builds the configured entries of a kind. One with the key of a built-in item takes its place.
+func (b *builder) stock[Entry, T any](kind string, builtins []*T, entries []Entry, build func(Entry, string) *T, key func(*T) string) shelf[T] {
+	s := shelf[T]{kind: kind, byKey: map[string]*T{}}
+	if b.builtins {
+		s.items = slices.Clone(builtins)
 	}
-	return nil
+	for _, item := range s.items {
+		s.byKey[key(item)] = item
+	}
+	for i, entry := range entries {
+		at := fmt.Sprintf("/%ss/%d", kind, i)
+		item := build(entry, at)
+		if old := s.byKey[key(item)]; old == nil {
+			s.items = append(s.items, item)
+		} else if place := slices.Index(builtins, old); place >= 0 {
+			s.items[place] = item
+		} else {
+			b.mistake(at, "%q is defined twice", key(item))
+		}
+		s.byKey[key(item)] = item
+	}
+	return s
+}
+
+// refer returns the item that an entry names, if it names one.
+func (b *builder) refer[T any](s shelf[T], key, at string) *T {
+	if key != "" && s.byKey[key] == nil {
+		b.check(at, notFound(s.kind, key))
+	}
+	return s.byKey[key]
 }

@@ -7,6 +7,7 @@ import (
 	"runtime"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/backend"
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 )
 
 const (
@@ -18,18 +19,26 @@ const (
 	leastPixels = 512 * 512
 )
 
-// Text completes a prompt. The model's id is filled in for the backend.
-func (s *Session) Text(model *Model, request backend.TextRequest) (backend.Completion, error) {
-	request.Model = model.ID
-	if reply := s.scripted(model, request.Prompt); reply != nil {
+// Complete answers a prompt.
+func (r Request) Complete(model *config.Model, in Input) (backend.Completion, error) {
+	request := backend.TextRequest{
+		Seed: r.Seed, Model: model.ID, Prompt: in.Text("prompt"), MaxTokens: in.count("max_tokens", 0),
+		Temperature: in.number("temperature", backend.DefaultTemperature), TopP: in.number("top_p", backend.DefaultTopP),
+	}
+	if reply := r.scripted(model, request.Prompt); reply != nil {
 		return backend.Scripted(request, reply.text), reply.err
 	}
 	return backend.Complete(request), nil
 }
 
-// Images paints samples and hands them to send. They count against the
+// Paint makes pictures and hands them to send. They count against the
 // server's limit until send returns, so slow clients cannot pile them up.
-func (s *Session) Images(ctx context.Context, model *Model, request backend.ImageRequest, samples int, send func([]backend.Picture) error) error {
+func (r Request) Paint(ctx context.Context, model *config.Model, in Input, send func([]backend.Picture)) error {
+	samples, request := in.count("samples", 1), backend.ImageRequest{
+		Seed: r.Seed, Model: model.ID, Prompt: in.Text("prompt"),
+		Width: in.count("width", backend.DefaultImageSide), Height: in.count("height", backend.DefaultImageSide),
+		Steps: in.count("steps", backend.DefaultSteps), CFGScale: in.number("cfg_scale", backend.DefaultCFGScale),
+	}
 	pixels := int64(request.Width) * int64(request.Height) * int64(samples)
 	err := cmp.Or(
 		atMost(backend.MaxImageSide, "width", request.Width), atMost(backend.MaxImageSide, "height", request.Height),
@@ -40,26 +49,26 @@ func (s *Session) Images(ctx context.Context, model *Model, request backend.Imag
 		return err
 	}
 	pixels = max(pixels, leastPixels)
-	if s.service.painting.Add(pixels) > maxPaintingPixels {
-		s.service.painting.Add(-pixels)
+	if r.session.service.painting.Add(pixels) > maxPaintingPixels {
+		r.session.service.painting.Add(-pixels)
 		return Errorf(http.StatusServiceUnavailable, "overloaded", "too many images are being made at once: try again in a second")
 	}
-	defer s.service.painting.Add(-pixels)
+	defer r.session.service.painting.Add(-pixels)
 
-	request.Model = model.ID
-	reply := s.scripted(model, request.Prompt)
+	reply := r.scripted(model, request.Prompt)
 	pictures := make([]backend.Picture, samples)
 	for request.Sample = range samples {
 		if reply != nil {
 			pictures[request.Sample].PNG, err = reply.png, reply.err
 		} else {
-			pictures[request.Sample], err = s.service.paint(ctx, request)
+			pictures[request.Sample], err = r.session.service.paint(ctx, request)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return send(pictures)
+	send(pictures)
+	return nil
 }
 
 // paint waits for a processor, so that a queue of images does not slow every other request.
@@ -82,9 +91,9 @@ func atMost[N cmp.Ordered](limit N, name string, value N) error {
 }
 
 // Transcribe transcribes audio. Scripted answers match fileName as they would a prompt.
-func (s *Session) Transcribe(model *Model, request backend.SpeechRequest, fileName string) (backend.Transcript, error) {
-	request.Model = model.ID
-	if reply := s.scripted(model, fileName); reply != nil {
+func (r Request) Transcribe(model *config.Model, in Input, audio backend.Audio, fileName string) (backend.Transcript, error) {
+	request := backend.SpeechRequest{Seed: r.Seed, Model: model.ID, Language: in.Text("language"), Temperature: in.number("temperature", 0), Audio: audio}
+	if reply := r.scripted(model, fileName); reply != nil {
 		return backend.ScriptedTranscript(request, reply.text), reply.err
 	}
 	return backend.Transcribe(request), nil
@@ -92,11 +101,10 @@ func (s *Session) Transcribe(model *Model, request backend.SpeechRequest, fileNa
 
 // scripted returns the session's scripted reply, else the configuration's, else nil.
 // A sequence's last reply repeats.
-func (s *Session) scripted(model *Model, prompt string) *reply {
-	now := s.current()
-	found := now.settings.Script.match(model, prompt)
+func (r Request) scripted(model *config.Model, prompt string) *reply {
+	found := r.ownScript.match(model, prompt)
 	if found == nil {
-		found = now.view.script.match(model, prompt)
+		found = r.script.match(model, prompt)
 	}
 	if found == nil {
 		return nil
@@ -104,22 +112,9 @@ func (s *Session) scripted(model *Model, prompt string) *reply {
 	if len(found.replies) == 1 {
 		return &found.replies[0]
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.played == nil {
-		s.played = map[*rule]int{}
-	}
-	step := s.played[found]
-	s.played[found] = min(step+1, len(found.replies)-1)
+	r.session.mu.Lock()
+	defer r.session.mu.Unlock()
+	step := r.session.played[found]
+	r.session.played[found] = min(step+1, len(found.replies)-1)
 	return &found.replies[step]
-}
-
-// forget drops the positions in the sequences of a script that is going away.
-func (s *Session) forget(script *Script) {
-	if script == nil || len(s.played) == 0 {
-		return
-	}
-	for i := range script.rules {
-		delete(s.played, &script.rules[i])
-	}
 }

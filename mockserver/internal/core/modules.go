@@ -15,18 +15,10 @@ type moduleEndpoint struct {
 	module string
 }
 
-func buildModule(module Module, _ string) (*Module, error) {
+func buildModule(module config.Module, _ string) *config.Module {
 	module.Version = cmp.Or(module.Version, "1.0.0")
 	module.Description = cmp.Or(module.Description, "The "+module.Name+" module")
-	return &module, nil
-}
-
-// checkOwner refuses an item that names a module that is not there.
-func (c *Catalog) checkOwner(module, at string) error {
-	if module != "" && c.modules.get(module) == nil {
-		return config.Mistakef(at+"/module", "there is no module %q", module)
-	}
-	return nil
+	return &module
 }
 
 // reserved reports whether the server itself answers at path or may do so.
@@ -35,31 +27,30 @@ func reserved(path string) bool {
 	return slices.Contains([]string{"", "status", "model", "models", "tools", "resources", "modules", "health", "metrics", "mcp", "openapi.json", "_mock"}, first)
 }
 
-func (c *Catalog) routeEndpoints(configured []Module) error {
-	c.endpoints = map[string]moduleEndpoint{}
-	for _, module := range c.Modules {
-		for _, endpoint := range module.Endpoints {
-			if _, taken := c.endpoints[endpoint.Path]; !taken {
-				c.endpoints[endpoint.Path] = moduleEndpoint{endpoint, module.Name}
-			}
+// routeEndpoints starts from the built-in modules that are left, as no path of theirs can be a mistake.
+func (b *builder) routeEndpoints(configured []config.Module) {
+	b.endpoints = map[string]moduleEndpoint{}
+	for _, module := range builtinModules {
+		if b.modules.byKey[module.Name] == module {
+			b.route(module, "")
 		}
 	}
-	seen := map[string]bool{}
-	for i, module := range configured {
-		for j, endpoint := range module.Endpoints {
-			at := fmt.Sprintf("/modules/%d/endpoints/%d", i, j)
-			switch {
-			case reserved(endpoint.Path):
-				return config.Mistakef(at+"/path", "%q is among the server's own paths: put it under /%s", endpoint.Path, module.Name)
-			case seen[endpoint.Path] || c.endpoints[endpoint.Path].module != module.Name:
-				return config.Mistakef(at+"/path", "%q is already served by the module %q", endpoint.Path, c.endpoints[endpoint.Path].module)
-			case endpoint.Tool != "" && c.tools.get(endpoint.Tool) == nil:
-				return config.Mistakef(at+"/tool", "there is no tool %q", endpoint.Tool)
-			}
-			seen[endpoint.Path] = true
-		}
+	for i := range configured {
+		b.route(&configured[i], fmt.Sprint("/modules/", i))
 	}
-	return nil
+}
+
+func (b *builder) route(module *config.Module, at string) {
+	for i, endpoint := range module.Endpoints {
+		at := fmt.Sprint(at, "/endpoints/", i)
+		if reserved(endpoint.Path) {
+			b.mistake(at+"/path", "%q is among the server's own paths: put it under /%s", endpoint.Path, module.Name)
+		} else if taken, found := b.endpoints[endpoint.Path]; found {
+			b.mistake(at+"/path", "%q is already served by the module %q", endpoint.Path, taken.module)
+		}
+		b.refer(b.tools, endpoint.Tool, at+"/tool")
+		b.endpoints[endpoint.Path] = moduleEndpoint{endpoint, module.Name}
+	}
 }
 
 // Endpoint finds what an enabled module serves at path.

@@ -10,60 +10,49 @@ import (
 
 // Pace gives the waits of one request.
 type Pace struct {
-	latencyMs, firstTokenMs, tokensPerSecond, jitter float64
-	random                                           rand.PCG
+	timing config.Timing
+	random rand.PCG
 }
 
-// typing is the default pace: answers come at once, and a person sees a stream type.
-var typing = Pace{firstTokenMs: 300, tokensPerSecond: 30}
+var (
+	// typing is the default: answers come at once, and a person sees a stream type.
+	typing  = config.Timing{FirstTokenMs: new(300.0), TokensPerSecond: new(30.0)}
+	noWaits = config.Timing{LatencyMs: new(0.0), FirstTokenMs: new(0.0), TokensPerSecond: new(0.0), Jitter: new(0.0)}
+)
 
-// Pace returns the pace of a request to a model, or with nil of any other request.
+// AwaitLatency waits until a model may answer, or with nil anything else, and returns the pace of the answer.
 // The request's timing wins over the session's, the model's, the server's and the file's.
 // An instant server keeps only the first two.
-func (s *Session) Pace(model *Model, request config.Timing, seed uint64) Pace {
-	now := s.current()
-	timing, pace := request.Over(now.settings.Timing), Pace{}
-	if !s.service.Instant {
+func (r Request) AwaitLatency(ctx context.Context, model *config.Model) (Pace, error) {
+	timing, service := r.timing.Over(r.OwnTiming), r.session.service
+	if !service.Instant {
 		if model != nil {
 			timing = timing.Over(model.Timing)
 		}
-		timing, pace = timing.Over(s.service.Timing).Over(now.view.timing), typing
+		timing = timing.Over(service.Timing).Over(r.Catalog.timing).Over(typing)
 	}
-	set := func(field, value *float64) {
-		if value != nil {
-			*field = *value
-		}
+	pace := Pace{timing: timing.Over(noWaits)}
+	if *pace.timing.Jitter > 0 && (model != nil || *pace.timing.LatencyMs > 0) {
+		pace.random.Seed(r.Seed, r.session.jittered.Add(1))
 	}
-	set(&pace.latencyMs, timing.LatencyMs)
-	set(&pace.firstTokenMs, timing.FirstTokenMs)
-	set(&pace.tokensPerSecond, timing.TokensPerSecond)
-	set(&pace.jitter, timing.Jitter)
-	if pace.jitter > 0 && (model != nil || pace.latencyMs > 0) {
-		pace.random.Seed(seed, s.jittered.Add(1))
-	}
-	return pace
+	err := Sleep(ctx, pace.vary(*pace.timing.LatencyMs))
+	return pace, err
 }
 
-// Latency is the wait before the answer starts.
-func (p *Pace) Latency() time.Duration { return p.vary(p.latencyMs) }
-
 // FirstToken is the wait between a stream's headers and its first token.
-func (p *Pace) FirstToken() time.Duration { return p.vary(p.firstTokenMs) }
+func (p *Pace) FirstToken() time.Duration { return p.vary(*p.timing.FirstTokenMs) }
 
 // NextToken is the wait between two tokens.
 func (p *Pace) NextToken() time.Duration {
-	if p.tokensPerSecond == 0 {
+	if *p.timing.TokensPerSecond == 0 {
 		return 0
 	}
-	return p.vary(min(1000/p.tokensPerSecond, float64(time.Hour.Milliseconds())))
+	return p.vary(min(1000 / *p.timing.TokensPerSecond, float64(time.Hour.Milliseconds())))
 }
 
 func (p *Pace) vary(ms float64) time.Duration {
-	if ms == 0 {
-		return 0
-	}
 	spread := float64(p.random.Uint64()>>11)/(1<<52) - 1
-	return time.Duration(ms * (1 + p.jitter*spread) * float64(time.Millisecond))
+	return time.Duration(ms * (1 + *p.timing.Jitter*spread) * float64(time.Millisecond))
 }
 
 // Sleep waits, unless ctx ends first.
@@ -71,10 +60,8 @@ func Sleep(ctx context.Context, wait time.Duration) error {
 	if wait <= 0 {
 		return nil
 	}
-	timer := time.NewTimer(wait)
-	defer timer.Stop()
 	select {
-	case <-timer.C:
+	case <-time.After(wait):
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()

@@ -4,71 +4,53 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 )
 
-// Prompt is a prompt of the Model Context Protocol.
-type Prompt = config.Prompt
-
-// PromptMessage is a message of a prompt with its arguments filled in.
-type PromptMessage struct {
-	Role    string       `json:"role"`
-	Content config.Block `json:"content"`
-}
-
-func (c *Catalog) buildPrompt(prompt Prompt, at string) (*Prompt, error) {
+func (b *builder) buildPrompt(prompt config.Prompt, at string) *config.Prompt {
 	prompt.Description = cmp.Or(prompt.Description, "The "+prompt.Name+" prompt")
-	return &prompt, c.checkOwner(prompt.Module, at)
+	b.refer(b.modules, prompt.Module, at+"/module")
+	return &prompt
 }
 
-// GetPrompt returns a prompt's messages, with each {{argument}} filled in.
-func (v *View) GetPrompt(name string, given map[string]string) ([]PromptMessage, error) {
-	prompt, err := v.prompts.find("prompt", name)
+// Prompt finds a prompt, and refuses it if it is not on offer.
+func (v *View) Prompt(name string) (*config.Prompt, error) {
+	prompt, err := v.prompts.find(name)
 	if err != nil {
 		return nil, err
 	}
-	if err := v.offered("prompt", name, prompt.Module); err != nil {
+	return prompt, v.offered("prompt", name, prompt.Module)
+}
+
+// GetPrompt returns a prompt's messages, each as Content with every {{argument}} filled in.
+func (v *View) GetPrompt(name string, given Input) ([]config.Message, error) {
+	prompt, err := v.Prompt(name)
+	if err != nil {
 		return nil, err
 	}
-	arguments := map[string]string{}
+	var pairs []string
 	for _, argument := range prompt.Arguments {
-		value, found := given[argument.Name]
-		if argument.Required && !found {
+		if _, found := given[argument.Name]; argument.Required && !found {
 			return nil, Invalid("the prompt %q needs the argument %q", name, argument.Name)
 		}
-		arguments[argument.Name] = value
+		pairs = append(pairs, "{{"+argument.Name+"}}", given.Text(argument.Name))
 	}
-	replacer := placeholders(arguments)
-	messages := make([]PromptMessage, len(prompt.Messages))
-	for i, message := range prompt.Messages {
-		block := message.Content
-		if block == nil {
-			block = config.Block{"type": "text", "text": message.Text}
+	return lists.Map(prompt.Messages, func(message config.Message) config.Message {
+		if message.Content == nil {
+			message.Content = TextBlock(message.Text)
 		}
-		messages[i] = PromptMessage{cmp.Or(message.Role, "user"), fillBlock(block, replacer)}
-	}
-	return messages, nil
+		return config.Message{Role: cmp.Or(message.Role, "user"), Content: fill(message.Content, strings.NewReplacer(pairs...)).(config.Block)}
+	}), nil
 }
 
-func placeholders(arguments map[string]string) *strings.Replacer {
-	var pairs []string
-	for name, value := range arguments {
-		pairs = append(pairs, "{{"+name+"}}", value)
-	}
-	return strings.NewReplacer(pairs...)
-}
+// TextBlock is text as content.
+func TextBlock(text string) config.Block { return config.Block{"type": "text", "text": text} }
 
-func fillBlock(block config.Block, replacer *strings.Replacer) config.Block {
-	filled := make(config.Block, len(block))
-	for name, value := range block {
-		switch value := value.(type) {
-		case string:
-			filled[name] = replacer.Replace(value)
-		case config.Block:
-			filled[name] = fillBlock(value, replacer)
-		default:
-			filled[name] = value
-		}
+func fill(value any, placeholders *strings.Replacer) any {
+	if text, ok := value.(string); ok {
+		return placeholders.Replace(text)
 	}
-	return filled
+	return jsonvalue.MapChildren(value, func(child any) any { return fill(child, placeholders) })
 }

@@ -3,11 +3,11 @@ package core
 import (
 	"cmp"
 	"encoding/base64"
-	"encoding/json"
 	"strings"
 
 	"github.com/yosida95/uritemplate/v3"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 )
 
@@ -16,51 +16,32 @@ const jsonType = "application/json"
 // maxTemplatedURI bounds the work of matching a URI against templates.
 const maxTemplatedURI = 2048
 
-// Resource is a resource or a template of resources.
+// Resource is a resource or a template of resources. Its Text is also that of its Data.
 type Resource struct {
 	config.Resource
-	content  Content
 	template *uritemplate.Template
 }
 
-// Content is what a resource holds: Blob when that is not nil, else Text.
-type Content struct {
-	MimeType string
-	Text     string
-	Blob     []byte
-}
-
-// JSON gives the content as both protocols send it: with text or blob, even when that is empty.
-func (c Content) JSON() map[string]any {
-	if c.Blob != nil {
-		return map[string]any{"mimeType": c.MimeType, "blob": c.Blob}
-	}
-	return map[string]any{"mimeType": c.MimeType, "text": c.Text}
-}
-
-func (c *Catalog) buildResource(entry config.Resource, at string) (*Resource, error) {
-	resource := &Resource{Resource: entry}
-	content, mimeType := Content{Text: entry.Text}, "text/plain"
-	var err error
-	switch {
-	case entry.Data != nil:
-		content.Text, mimeType = string(entry.Data), jsonType
-	case entry.Blob != "":
-		mimeType = "application/octet-stream"
-		if content.Blob, err = decodeBase64(entry.Blob); err != nil {
-			return nil, config.Mistakef(at+"/blob", "%v", err)
-		}
+func (b *builder) buildResource(entry config.Resource, at string) *Resource {
+	resource, mimeType := &Resource{Resource: entry}, "text/plain"
+	if entry.Data != nil {
+		resource.Text, mimeType = string(entry.Data), jsonType
+	} else if entry.Blob != "" {
+		blob, err := decodeBase64(entry.Blob)
+		b.check(at+"/blob", err)
+		resource.Blob, mimeType = base64.StdEncoding.EncodeToString(blob), "application/octet-stream"
 	}
 	if entry.URITemplate != "" {
+		var err error
 		if resource.template, err = uritemplate.New(entry.URITemplate); err != nil {
-			return nil, config.Mistakef(at+"/uriTemplate", "not a URI template: %v", err)
+			b.mistake(at+"/uriTemplate", "not a URI template: %v", err)
 		}
 	}
-	content.MimeType = cmp.Or(entry.MimeType, mimeType)
-	resource.content, resource.MimeType = content, content.MimeType
+	resource.MimeType = cmp.Or(entry.MimeType, mimeType)
 	resource.Name = cmp.Or(entry.Name, entry.URI, entry.URITemplate)
 	resource.Description = cmp.Or(entry.Description, resource.Name)
-	return resource, c.checkOwner(entry.Module, at)
+	b.refer(b.modules, entry.Module, at+"/module")
+	return resource
 }
 
 // decodeBase64 allows white space, which YAML leaves where it folds long lines.
@@ -68,10 +49,10 @@ func decodeBase64(text string) ([]byte, error) {
 	return base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), ""))
 }
 
-// ReadResource returns the resource at uri, or that of the first template to match it.
-func (v *View) ReadResource(uri string) (Content, error) {
-	if resource := v.resources.get(uri); resource != nil && resource.template == nil {
-		return resource.content, v.offered("resource", uri, resource.Module)
+// ReadResource returns the content at uri, or that of the first template to match it, as both protocols send it.
+func (v *View) ReadResource(uri string) (map[string]string, error) {
+	if resource := v.resources.byKey[uri]; resource != nil && resource.template == nil {
+		return resource.content(nil), v.offered("resource", uri, resource.Module)
 	}
 	for _, resource := range v.Templates {
 		literal, _, _ := strings.Cut(resource.URITemplate, "{")
@@ -79,23 +60,27 @@ func (v *View) ReadResource(uri string) (Content, error) {
 			continue
 		}
 		if values := resource.template.Match(uri); values != nil {
-			return resource.expand(values), nil
+			return resource.content(values), nil
 		}
 	}
-	return Content{}, notFound("resource", uri)
+	return nil, notFound("resource", uri)
 }
 
-func (r *Resource) expand(values uritemplate.Values) Content {
-	arguments := map[string]string{}
-	for _, name := range r.template.Varnames() {
-		arguments[name] = strings.Join(values.Get(name).V, ",")
-		if r.Data != nil {
-			// In JSON data a placeholder can only stand inside a string.
-			quoted, _ := json.Marshal(arguments[name])
-			arguments[name] = string(quoted[1 : len(quoted)-1])
-		}
+func (r *Resource) content(values uritemplate.Values) map[string]string {
+	switch {
+	case r.Blob != "":
+		return map[string]string{"mimeType": r.MimeType, "blob": r.Blob}
+	case r.template == nil:
+		return map[string]string{"mimeType": r.MimeType, "text": r.Text}
 	}
-	content := r.content
-	content.Text = placeholders(arguments).Replace(content.Text)
-	return content
+	var pairs []string
+	for _, name := range r.template.Varnames() {
+		value := strings.Join(values.Get(name).V, ",")
+		// In JSON data a placeholder can only stand inside a string.
+		if quoted := jsonvalue.Marshal(value); r.Data != nil {
+			value = string(quoted[1 : len(quoted)-1])
+		}
+		pairs = append(pairs, "{{"+name+"}}", value)
+	}
+	return map[string]string{"mimeType": r.MimeType, "text": strings.NewReplacer(pairs...).Replace(r.Text)}
 }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"image/png"
 	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/yamlfile"
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/schemas"
 )
@@ -19,6 +19,7 @@ type Script struct {
 }
 
 type rule struct {
+	script        *Script
 	model, prompt string
 	// contains is in lower case.
 	contains string
@@ -34,55 +35,47 @@ type reply struct {
 	err  error
 }
 
-// NewScript compiles scripted answers. Its error is a *config.Mistake.
-func (c *Catalog) NewScript(answers []config.Answer, read FileReader) (*Script, error) {
-	if len(answers) == 0 {
-		return nil, nil
-	}
-	script := &Script{rules: make([]rule, len(answers))}
-	for i, answer := range answers {
-		if err := c.compileRule(&script.rules[i], answer, fmt.Sprintf("/answers/%d", i), read); err != nil {
-			return nil, err
-		}
-	}
-	script.index = indexRules(script.rules)
-	return script, nil
+// NewScript compiles a session's own scripted answers.
+func (c *Catalog) NewScript(answers []config.Answer, source *yamlfile.Source, read FileReader) (*Script, error) {
+	b := &builder{Catalog: c, source: source, read: read}
+	script := b.buildScript(answers)
+	return script, b.err
 }
 
-func (c *Catalog) compileRule(r *rule, answer config.Answer, at string, read FileReader) (err error) {
-	match := answer.Match
-	*r = rule{model: match.Model, prompt: match.Prompt, contains: strings.ToLower(match.Contains)}
-	if match.Regex != "" {
-		if r.regex, err = regexp.Compile(match.Regex); err != nil {
-			return config.Mistakef(at+"/match/regex", "%v", err)
-		}
-	}
-	if answer.Sequence == nil {
-		if err := r.addReply(answer.Reply, at, read); err != nil {
-			return err
-		}
-	}
-	for i, step := range answer.Sequence {
-		if err := r.addReply(step, fmt.Sprintf("%s/sequence/%d", at, i), read); err != nil {
-			return err
-		}
-	}
-	if match.Model == "" {
+func (b *builder) buildScript(answers []config.Answer) *Script {
+	if len(answers) == 0 {
 		return nil
 	}
-	model, err := c.Model(match.Model)
-	if err != nil {
-		return config.Mistakef(at+"/match/model", "%v", err)
+	script := &Script{}
+	for i, answer := range answers {
+		script.rules = append(script.rules, b.buildRule(script, answer, fmt.Sprint("/answers/", i)))
 	}
-	if r.kind != "" && r.kind != model.Kind {
-		return config.Mistakef(at+"/match/model", "%q is a model for %s, but this answer is for %s", model.ID, model.Kind, r.kind)
-	}
-	return nil
+	script.index = indexRules(script.rules)
+	return script
 }
 
-func (r *rule) addReply(entry config.Reply, at string, read FileReader) (err error) {
-	var next reply
-	kind := r.kind
+func (b *builder) buildRule(script *Script, answer config.Answer, at string) rule {
+	match := answer.Match
+	r := rule{script: script, model: match.Model, prompt: match.Prompt, contains: strings.ToLower(match.Contains)}
+	if match.Regex != "" {
+		regex, err := regexp.Compile(match.Regex)
+		b.check(at+"/match/regex", err)
+		r.regex = regex
+	}
+	if answer.Sequence == nil {
+		b.addReply(&r, answer.Reply, at)
+	}
+	for i, step := range answer.Sequence {
+		b.addReply(&r, step, fmt.Sprint(at, "/sequence/", i))
+	}
+	if model := b.refer(b.models, match.Model, at+"/match/model"); model != nil && r.kind != "" && r.kind != model.Kind {
+		b.mistake(at+"/match/model", "%q is a model for %s, but this answer is for %s", model.ID, model.Kind, r.kind)
+	}
+	return r
+}
+
+func (b *builder) addReply(r *rule, entry config.Reply, at string) {
+	next, kind := reply{}, r.kind
 	switch {
 	case entry.Error != nil:
 		next.err = scriptedError(entry.Error)
@@ -91,16 +84,14 @@ func (r *rule) addReply(entry config.Reply, at string, read FileReader) (err err
 	case entry.Transcript != nil:
 		next.text, kind = *entry.Transcript, schemas.Speech
 	default:
-		kind = schemas.Image
-		if next.png, err = loadPNG(entry.Image, read); err != nil {
-			return config.Mistakef(at+"/image", "%v", err)
-		}
+		file, err := loadPNG(entry.Image, b.read)
+		b.check(at+"/image", err)
+		next.png, kind = file, schemas.Image
 	}
 	if r.kind != "" && r.kind != kind {
-		return config.Mistakef(at, "a sequence cannot mix answers for %s and for %s", r.kind, kind)
+		b.mistake(at, "a sequence cannot mix answers for %s and for %s", r.kind, kind)
 	}
 	r.kind, r.replies = kind, append(r.replies, next)
-	return nil
 }
 
 func loadPNG(source string, read FileReader) (data []byte, err error) {
@@ -119,20 +110,20 @@ func loadPNG(source string, read FileReader) (data []byte, err error) {
 }
 
 // match returns the first rule for a request, or nil.
-func (s *Script) match(model *Model, prompt string) *rule {
+func (s *Script) match(model *config.Model, prompt string) *rule {
 	if s == nil {
 		return nil
 	}
 	folded := strings.ToLower(prompt)
-	candidates := s.index.candidates(prompt, folded)
-	i := slices.IndexFunc(candidates, func(i int) bool { return s.rules[i].matches(model, prompt, folded) })
-	if i < 0 {
-		return nil
+	for _, i := range s.index.candidates(prompt, folded) {
+		if s.rules[i].matches(model, prompt, folded) {
+			return &s.rules[i]
+		}
 	}
-	return &s.rules[candidates[i]]
+	return nil
 }
 
-func (r *rule) matches(model *Model, prompt, folded string) bool {
+func (r *rule) matches(model *config.Model, prompt, folded string) bool {
 	return (r.kind == "" || r.kind == model.Kind) &&
 		(r.model == "" || r.model == model.ID) &&
 		(r.prompt == "" || r.prompt == prompt) &&

@@ -13,7 +13,7 @@ import (
 
 func TestTheIndexFindsTheRuleThatTryingEachWould(t *testing.T) {
 	g := NewWithT(t)
-	catalog, err := NewCatalog(&config.File{}, nil)
+	catalog, err := NewCatalog(config.File{}, nil, nil)
 	g.Expect(err).NotTo(HaveOccurred())
 	random := rand.New(rand.NewPCG(3, 4))
 	text := func(least, most int) string {
@@ -33,7 +33,7 @@ func TestTheIndexFindsTheRuleThatTryingEachWould(t *testing.T) {
 				{Regex: text(3, 6)}, {Regex: "(?i)" + text(4, 7)}, {Regex: "^" + text(1, 5) + ".*" + text(1, 5) + "?$"}, {Regex: text(4, 6) + "|" + text(4, 6)},
 			}[random.IntN(7)]
 		}
-		script, err := catalog.NewScript(answers, nil)
+		script, err := catalog.NewScript(answers, nil, nil)
 		g.Expect(err).NotTo(HaveOccurred())
 		for range 100 {
 			model, prompt := catalog.Models[random.IntN(3)], text(0, 12)

@@ -2,8 +2,9 @@ package core
 
 import (
 	"cmp"
-	"encoding/json"
 	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/schemas"
@@ -12,76 +13,52 @@ import (
 // Tool is a tool that the server lists and runs.
 type Tool struct {
 	config.Tool
-	input func() (*toolSchema, error)
 	// compute is set for built-in tools; the others give what is configured.
-	compute func(input map[string]any) (any, error)
+	compute func(Input) (any, error)
+	// compiling spares each start the schemas of the built-in tools.
+	compiling sync.Once
+	input     *jsonschema.Schema
 }
 
-// ToolResult is what a tool gives: a JSON value, content blocks, or both.
-type ToolResult struct {
-	Value   any
-	Content []config.Block
-}
-
-func newTool(entry config.Tool, compute func(map[string]any) (any, error)) *Tool {
-	entry.Description = cmp.Or(entry.Description, entry.Title, "The "+entry.Name+" tool")
-	input := func() (*toolSchema, error) { return nil, nil }
-	if schema := entry.InputSchema; schema != nil {
-		input = sync.OnceValues(func() (*toolSchema, error) { return compileToolSchema(schema) })
-	} else {
-		entry.InputSchema = map[string]any{"type": "object"}
+func (b *builder) buildTool(entry config.Tool, at string) *Tool {
+	tool := &Tool{Tool: entry}
+	tool.Description = cmp.Or(entry.Description, entry.Title, "The "+entry.Name+" tool")
+	if entry.InputSchema == nil {
+		tool.InputSchema = schema{"type": "object"}
 	}
-	return &Tool{entry, input, compute}
+	if entry.Result == nil && entry.Content == nil {
+		tool.Result = []byte("{}")
+	}
+	tool.compiling.Do(func() { tool.input = b.compile(entry.InputSchema, at+"/inputSchema") })
+	result, _ := schemas.Decode(entry.Result)
+	if err := validate(b.compile(entry.OutputSchema, at+"/outputSchema"), result.Value); err != nil && entry.Error == nil {
+		b.mistake(at+"/result", "the result does not fit outputSchema: %v", err)
+	}
+	b.refer(b.modules, entry.Module, at+"/module")
+	return tool
 }
 
-func (c *Catalog) buildTool(entry config.Tool, at string) (*Tool, error) {
-	tool := newTool(entry, nil)
-	if _, err := tool.input(); err != nil {
-		return nil, config.Mistakef(at+"/inputSchema", "%v", err)
-	}
-	if entry.OutputSchema != nil {
-		output, err := compileToolSchema(entry.OutputSchema)
-		if err != nil {
-			return nil, config.Mistakef(at+"/outputSchema", "%v", err)
-		}
-		if entry.Error == nil {
-			result, _ := schemas.Decode(entry.Result)
-			if err := output.check(result.Value); err != nil {
-				return nil, config.Mistakef(at+"/result", "the result does not fit outputSchema: %v", err)
-			}
-		}
-	}
-	return tool, c.checkOwner(entry.Module, at)
-}
-
-// Tool finds a tool that is on offer.
+// Tool finds a tool, and refuses it if it is not on offer.
 func (v *View) Tool(name string) (*Tool, error) {
-	tool, err := v.tools.find("tool", name)
+	tool, err := v.tools.find(name)
 	if err != nil {
 		return nil, err
 	}
 	return tool, v.offered("tool", name, tool.Module)
 }
 
-// Call checks the input against the tool's schema, and runs the tool.
-func (tool *Tool) Call(input map[string]any) (ToolResult, error) {
-	schema, err := tool.input()
-	if err != nil {
-		return ToolResult{}, err
-	}
-	if err := schema.check(input); err != nil {
-		return ToolResult{}, Invalid("%v", err)
-	}
-	switch {
+// Call checks the input against the tool's schema, and runs the tool. The result is nil for one that has only Content.
+func (tool *Tool) Call(input Input) (result any, err error) {
+	tool.compiling.Do(func() { tool.input = new(builder).compile(tool.InputSchema, "") })
+	switch err := validate(tool.input, map[string]any(input)); {
+	case err != nil:
+		return nil, Invalid("%v", err)
 	case tool.compute != nil:
-		value, err := tool.compute(input)
-		return ToolResult{Value: value}, err
+		return tool.compute(input)
 	case tool.Error != nil:
-		return ToolResult{}, scriptedError(tool.Error)
+		return nil, scriptedError(tool.Error)
 	case tool.Result != nil:
-		return ToolResult{tool.Result, tool.Content}, nil
-	case tool.Content != nil:
-		return ToolResult{Content: tool.Content}, nil
+		result = tool.Result
 	}
-	return ToolResult{Value: json.RawMessage("{}")}, nil
+	return result, nil
 }

@@ -11,30 +11,31 @@ import (
 	"github.com/mcpconform/mcpconform/internal/validator"
 )
 
-// toolSchema is a schema that a user wrote for a tool, in any dialect from draft-04 to 2020-12.
-// A nil one accepts anything.
-type toolSchema struct{ compiled *jsonschema.Schema }
-
-func compileToolSchema(document map[string]any) (*toolSchema, error) {
+// compile takes a schema that a user wrote for a tool, in any dialect from draft-04 to 2020-12.
+func (b *builder) compile(document schema, at string) *jsonschema.Schema {
+	if document == nil {
+		return nil
+	}
 	compiled, err := validator.Compile(jsonschema.NewCompiler(), document)
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		err = firstCauses(invalid.Err, document)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("not a usable JSON Schema: %w", err)
+		b.mistake(at, "not a usable JSON Schema: %v", err)
 	}
-	return &toolSchema{compiled}, nil
+	return compiled
 }
 
-func (s *toolSchema) check(value any) error {
-	if s == nil {
+// validate accepts anything if there is no schema.
+func validate(compiled *jsonschema.Schema, value any) error {
+	if compiled == nil {
 		return nil
 	}
 	const maxValues = 100_000
 	if err := jsonvalue.Within(value, maxValues, jsonvalue.MaxDepth); err != nil {
 		return fmt.Errorf("the input %w", err)
 	}
-	if err := s.compiled.Validate(value); err != nil {
+	if err := compiled.Validate(value); err != nil {
 		return firstCauses(err, value)
 	}
 	return nil

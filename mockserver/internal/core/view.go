@@ -2,7 +2,10 @@ package core
 
 import (
 	"net/http"
+	"slices"
 	"sync"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 )
 
 // View is what a catalog offers with some modules switched off. It never
@@ -13,9 +16,10 @@ type View struct {
 	Tools     []*Tool
 	Resources []*Resource
 	Templates []*Resource
-	Prompts   []*Prompt
+	Prompts   []*config.Prompt
 
-	disabled map[string]bool
+	// Disabled has the names of the modules that are switched off.
+	Disabled map[string]bool
 	derived  sync.Map
 }
 
@@ -41,11 +45,11 @@ func (c *Catalog) view(switched map[string]bool) *View {
 		return view
 	}
 	view := &View{
-		Catalog: c, disabled: disabled,
-		Tools:     keep(c.tools.items, func(t *Tool) bool { return !disabled[t.Module] }),
-		Resources: keep(c.resources.items, func(r *Resource) bool { return !disabled[r.Module] && r.template == nil }),
-		Templates: keep(c.resources.items, func(r *Resource) bool { return !disabled[r.Module] && r.template != nil }),
-		Prompts:   keep(c.prompts.items, func(p *Prompt) bool { return !disabled[p.Module] }),
+		Catalog: c, Disabled: disabled,
+		Tools:     without(c.tools.items, func(t *Tool) bool { return disabled[t.Module] }),
+		Resources: without(c.resources.items, func(r *Resource) bool { return disabled[r.Module] || r.template != nil }),
+		Templates: without(c.resources.items, func(r *Resource) bool { return disabled[r.Module] || r.template == nil }),
+		Prompts:   without(c.prompts.items, func(p *config.Prompt) bool { return disabled[p.Module] }),
 	}
 	if len(c.views) == maxViews {
 		clear(c.views)
@@ -54,42 +58,23 @@ func (c *Catalog) view(switched map[string]bool) *View {
 	return view
 }
 
-func keep[T any](items []*T, wanted func(*T) bool) []*T {
-	var kept []*T
-	for _, item := range items {
-		if wanted(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
+func without[T any](items []T, unwanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), unwanted)
 }
 
-// Enabled reports whether a module is switched on.
-func (v *View) Enabled(module string) bool { return !v.disabled[module] }
-
-// Derive returns build(view), which runs once for each view and type T.
-func Derive[T any](view *View, build func(*View) T) T {
-	var key *T
-	once, found := view.derived.Load(key)
+// Derive returns build(v), which runs once for each key.
+func (v *View) Derive[T any](key any, build func(*View) T) T {
+	once, found := v.derived.Load(key)
 	if !found {
-		once, _ = view.derived.LoadOrStore(key, sync.OnceValue(func() T { return build(view) }))
+		once, _ = v.derived.LoadOrStore(key, sync.OnceValue(func() T { return build(v) }))
 	}
 	return once.(func() T)()
 }
 
 // offered refuses an item whose module is switched off.
 func (v *View) offered(what, id, module string) error {
-	if v.disabled[module] {
+	if v.Disabled[module] {
 		return Errorf(http.StatusNotFound, what+"_not_found", "the %s %.200q belongs to the module %q, which is disabled", what, id, module)
 	}
 	return nil
-}
-
-// Each describes each item of a list.
-func Each[T, Described any](items []T, describe func(T) Described) []Described {
-	described := make([]Described, len(items))
-	for i, item := range items {
-		described[i] = describe(item)
-	}
-	return described
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/faults/jsonrpc"
 	"github.com/mcpconform/mcpconform/mockserver/internal/faults/kit"
@@ -30,9 +31,9 @@ var byName = sync.OnceValue(func() map[string]*kit.Fault {
 })
 
 // Parse reads rules such as "NAME:times=2:endpoint=models.list, OTHER:rate=0.1".
-func Parse(text string) ([]config.FaultRule, error) {
+func Parse(texts ...string) ([]config.FaultRule, error) {
 	var rules []config.FaultRule
-	for spec := range strings.SplitSeq(text, ",") {
+	for _, spec := range slices.Concat(lists.Map(texts, func(text string) []string { return strings.Split(text, ",") })...) {
 		words := strings.Split(strings.TrimSpace(spec), ":")
 		rule := config.FaultRule{Name: words[0]}
 		for _, option := range words[1:] {

@@ -4,7 +4,6 @@ import (
 	"crypto/subtle"
 	"errors"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
@@ -17,17 +16,10 @@ type Credentials struct {
 	Token, APIKey, ControlToken string
 }
 
-// Secrets lists the credentials that are set.
-func (c Credentials) Secrets() []string {
-	return slices.DeleteFunc([]string{c.Token, c.APIKey, c.ControlToken}, func(secret string) bool { return secret == "" })
-}
-
 // Check refuses a secret that no client could send.
 func (c Credentials) Check() error {
-	for _, secret := range c.Secrets() {
-		if strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' }) {
-			return errors.New("a token or API key may hold only printable ASCII, with no spaces or line breaks")
-		}
+	if strings.ContainsFunc(c.Token+c.APIKey+c.ControlToken, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return errors.New("a token or API key may hold only printable ASCII, with no spaces or line breaks")
 	}
 	return nil
 }

@@ -13,47 +13,30 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 )
 
-// RateLimit allows a number of requests in each period. The zero value allows all.
-type RateLimit struct {
+// Limiter is one session's allowance: a full period's requests at once, refilled evenly. The zero value allows all.
+type Limiter struct {
 	requests int
 	period   time.Duration
+	bucket   *rate.Limiter
 }
 
-// ParseRateLimit reads a limit such as "100/1m" or "10/s". The empty string is no limit.
-func ParseRateLimit(text string) (RateLimit, error) {
-	if text == "" {
-		return RateLimit{}, nil
-	}
-	count, per, _ := strings.Cut(text, "/")
+// NewLimiter returns a full allowance for a limit such as "100/1m" or "10/s". The empty string is no limit.
+func NewLimiter(limit string) (Limiter, error) {
+	count, per, _ := strings.Cut(limit, "/")
 	if per == "s" || per == "m" || per == "h" {
 		per = "1" + per
 	}
 	requests, _ := strconv.Atoi(count)
 	period, _ := time.ParseDuration(per)
-	if requests < 1 || period <= 0 {
-		return RateLimit{}, fmt.Errorf("the rate limit %q must be REQUESTS/PERIOD, such as 100/1m", text)
+	if limit != "" && (requests < 1 || period <= 0) {
+		return Limiter{}, fmt.Errorf("the rate limit %q must be REQUESTS/PERIOD, such as 100/1m", limit)
 	}
-	return RateLimit{requests, period}, nil
-}
-
-// Limiter is one session's allowance: a full period's requests at once, refilled evenly.
-// A nil one allows all.
-type Limiter struct {
-	RateLimit
-	bucket *rate.Limiter
-}
-
-// NewLimiter returns a full allowance.
-func (l RateLimit) NewLimiter() *Limiter {
-	if l.requests == 0 {
-		return nil
-	}
-	return &Limiter{l, rate.NewLimiter(rate.Limit(float64(l.requests)/l.period.Seconds()), l.requests)}
+	return Limiter{requests, period, rate.NewLimiter(rate.Limit(float64(requests)/period.Seconds()), requests)}, nil
 }
 
 // Take spends one request of the allowance, or returns the refusal. It sets the headers of either.
-func (l *Limiter) Take(w http.ResponseWriter) error {
-	if l == nil {
+func (l Limiter) Take(w http.ResponseWriter) error {
+	if l.requests == 0 {
 		return nil
 	}
 	allowed := l.bucket.Allow()

@@ -5,6 +5,7 @@ package journal
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,46 +38,40 @@ type record struct {
 	outcome   Outcome
 }
 
-// Journal is a ring of records, bounded in number and in bytes. It is safe for concurrent use.
+// Journal is a queue of records, bounded in number and in bytes. It is safe for concurrent use.
 type Journal struct {
 	// total counts the bytes of all the journals of a server.
 	total *atomic.Int64
 
 	mu sync.Mutex
-	// ring holds the records numbered first to next-1, record n at n % len(ring).
-	ring           []record
-	first, next    int64
-	bytes, dropped int64
-	closed         bool
+	// records are numbered from first.
+	records              []*record
+	first                int64
+	bytes, room, dropped int64
 }
 
 // New returns an empty journal that counts its bytes in total.
-func New(total *atomic.Int64) *Journal { return &Journal{total: total, first: 1, next: 1} }
-
-func (j *Journal) slot(seq int64) *record { return &j.ring[seq%int64(len(j.ring))] }
+func New(total *atomic.Int64) *Journal { return &Journal{total: total, first: 1, room: maxBytes} }
 
 // Begin records a request as it arrives, and returns its number.
 func (j *Journal) Begin(r *http.Request, body []byte, at time.Time) int64 {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.closed {
-		return 0
+	var next *record
+	if len(j.records) == maxRecords {
+		next = j.dropOldest() // Its memory is used again.
+	} else {
+		next = &record{}
 	}
-	before := j.bytes
-	var text []byte
-	if j.next-j.first == maxRecords {
-		text = j.dropOldest()[:0]
-	}
-	j.makeRoom()
-	kept := body[:min(len(body), maxBody)]
-	text = append(appendHead(text, r), kept...)
+	text := append(appendHead(next.text[:0], r), body[:min(len(body), maxBody)]...)
 	if cap(text) > 2*len(text)+recordOverhead {
-		text = append([]byte(nil), text...)
+		text = slices.Clone(text)
 	}
-	*j.slot(j.next) = record{at: at, text: text, truncated: len(kept) < len(body)}
-	j.next++
-	j.settle(before, cap(text)+recordOverhead)
-	return j.next - 1
+	*next = record{at: at, text: text, truncated: len(body) > maxBody}
+	j.records = append(j.records, next)
+	j.count(cap(text) + recordOverhead)
+	j.shrink(j.room)
+	return j.first + int64(len(j.records)) - 1
 }
 
 func appendHead(text []byte, r *http.Request) []byte {
@@ -90,58 +85,37 @@ func appendHead(text []byte, r *http.Request) []byte {
 	return append(text, '\n')
 }
 
-// makeRoom grows a full ring, so that a session with few requests stays small.
-func (j *Journal) makeRoom() {
-	if j.next-j.first < int64(len(j.ring)) {
-		return
-	}
-	grown := make([]record, min(max(2*len(j.ring), 4), maxRecords))
-	for seq := j.first; seq < j.next; seq++ {
-		grown[seq%int64(len(grown))] = *j.slot(seq)
-	}
-	j.ring = grown
+func (j *Journal) count(bytes int) {
+	j.bytes += int64(bytes)
+	j.total.Add(int64(bytes))
 }
 
-// settle counts added bytes, drops what no longer fits, and passes the change on to the total.
-func (j *Journal) settle(before int64, added int) {
-	for j.bytes += int64(added); j.bytes > maxBytes; {
+func (j *Journal) shrink(room int64) {
+	for j.bytes > room {
 		j.dropOldest()
 	}
-	if j.bytes != before {
-		j.total.Add(j.bytes - before)
-	}
 }
 
-// dropOldest returns the dropped record's memory for reuse.
-func (j *Journal) dropOldest() []byte {
-	oldest := j.slot(j.first)
-	text := oldest.text
-	*oldest = record{}
-	j.first++
-	j.dropped++
-	j.bytes -= int64(cap(text) + recordOverhead)
-	return text
+func (j *Journal) dropOldest() (oldest *record) {
+	oldest, j.records[0] = j.records[0], nil
+	j.records, j.first, j.dropped = j.records[1:], j.first+1, j.dropped+1
+	j.count(-cap(oldest.text) - recordOverhead)
+	return oldest
 }
 
-// Update notes the outcome of a request, if its record is still there.
-func (j *Journal) Update(seq int64, outcome Outcome) {
+// Update notes the outcome of a request, if its record is still there. The fields of an upload are known only by then.
+func (j *Journal) Update(seq int64, outcome Outcome, form url.Values) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if seq >= j.first {
-		j.slot(seq).outcome = outcome
+	if seq < j.first {
+		return
 	}
-}
-
-// SetForm gives the record of an upload its fields, which are known only once it has been read.
-func (j *Journal) SetForm(seq int64, form url.Values) {
-	body := form.Encode()
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if seq >= j.first {
-		r := j.slot(seq)
-		size := cap(r.text)
+	r := j.records[seq-j.first]
+	if r.outcome = outcome; form != nil {
+		size, body := cap(r.text), form.Encode()
 		r.text, r.truncated = append(r.text, body[:min(len(body), maxBody)]...), len(body) > maxBody
-		j.settle(j.bytes, cap(r.text)-size)
+		j.count(cap(r.text) - size)
+		j.shrink(j.room)
 	}
 }
 
@@ -149,27 +123,15 @@ func (j *Journal) SetForm(seq int64, form url.Values) {
 func (j *Journal) Clear() {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.empty()
+	j.shrink(0)
 	j.dropped = 0
 }
 
-// Drop gives up every record for want of room, which queries then report.
-func (j *Journal) Drop() {
+// Drop gives up every record for want of room, which queries then report. If that is for good, it keeps no more.
+func (j *Journal) Drop(forGood bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.empty()
-}
-
-// Close gives up every record, and takes no more.
-func (j *Journal) Close() {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.empty()
-	j.closed = true
-}
-
-func (j *Journal) empty() {
-	j.total.Add(-j.bytes)
-	j.dropped += j.next - j.first
-	j.ring, j.first, j.bytes = nil, j.next, 0
+	if j.shrink(0); forGood {
+		j.room = 0
+	}
 }

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -27,10 +26,11 @@ func TestTheRingAlwaysHoldsTheNewestRequestsWithinItsLimits(t *testing.T) {
 				body := fmt.Sprint(len(bodies), "\n\n", strings.Repeat("x", random.IntN(largest)))
 				bodies = append(bodies, body)
 				seq := j.Begin(httptest.NewRequest(http.MethodPost, "/a", nil), []byte(body), time.Time{})
-				j.Update(seq, Outcome{Sent: seq})
-				j.Update(seq-maxRecords, Outcome{})
+				j.Update(seq, Outcome{Sent: seq}, nil)
+				j.Update(seq-maxRecords, Outcome{}, nil)
 			}
-			page := j.Query(Filter{limit: math.MaxInt64}, Redactor{})
+			page, err := j.Query("", Redactor{})
+			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(page.Total + int(page.Dropped)).To(Equal(len(bodies) - cleared))
 			g.Expect(page.Total).To(And(BeNumerically("<=", maxRecords), BeNumerically(">=", min(len(bodies)-cleared, 100))))
 			held := 0
@@ -46,7 +46,7 @@ func TestTheRingAlwaysHoldsTheNewestRequestsWithinItsLimits(t *testing.T) {
 				cleared = len(bodies)
 			}
 		}
-		j.Close()
+		j.Drop(true)
 		j.Begin(httptest.NewRequest(http.MethodGet, "/late", nil), nil, time.Time{})
 		g.Expect(total.Load()).To(BeZero())
 	}

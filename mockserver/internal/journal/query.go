@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -46,77 +47,60 @@ type Page struct {
 	Dropped int64 `json:"dropped"`
 }
 
-// Filter picks entries.
-type Filter struct {
-	after, limit, status             int64
-	endpoint, method, path, contains string
-	// byStatus tells no filter from 0, the status of a request that has no answer yet.
-	byStatus bool
+// Query returns the entries that a query string picks. An unknown filter is an error, lest an assertion pass by a slip.
+func (j *Journal) Query(query string, redactor Redactor) (Page, error) {
+	filters, err := url.ParseQuery(query)
+	numbers := map[string]int64{"after": 0, "limit": math.MaxInt64, "status": -1}
+	if err = cmp.Or(err, readFilters(filters, numbers), rest.CheckEndpointID(filters.Get("endpoint"))); err != nil {
+		return Page{}, err
+	}
+	first, records, dropped := j.snapshot(numbers["after"])
+	entries := []Entry{}
+	for i, r := range records {
+		if status := numbers["status"]; status >= 0 && status != int64(r.outcome.Status) {
+			continue
+		}
+		if entry := r.entry(first+int64(i), redactor); entry.passes(filters) {
+			entries = append(entries, entry)
+		}
+	}
+	return Page{entries[max(0, int64(len(entries))-numbers["limit"]):], len(entries), dropped}, nil
 }
 
-// ParseFilter reads a query string. An unknown parameter is an error, lest an assertion pass by a slip.
-func ParseFilter(query string) (Filter, error) {
-	f := Filter{limit: math.MaxInt64}
-	values, err := url.ParseQuery(query)
-	if err != nil {
-		return f, err
-	}
-	f.byStatus = values.Get("status") != ""
-	texts := map[string]*string{"endpoint": &f.endpoint, "method": &f.method, "path": &f.path, "contains": &f.contains}
-	numbers := map[string]*int64{"after": &f.after, "limit": &f.limit, "status": &f.status}
-	for name := range values {
-		switch value := values.Get(name); {
-		case len(values[name]) > 1:
-			return f, fmt.Errorf("%.40q is given more than once; a filter takes one value", name)
-		case texts[name] != nil:
-			*texts[name] = value
-		case numbers[name] == nil:
-			return f, fmt.Errorf("unknown parameter %.40q; the filters are endpoint, method, path, status, contains, after and limit", name)
-		case value != "":
-			if *numbers[name], err = strconv.ParseInt(value, 10, 64); err != nil || *numbers[name] < 0 {
-				return f, fmt.Errorf("%s: expected a whole number, 0 or more, got %.40q", name, value)
+// readFilters checks the filters, and puts those that are numbers in place of their defaults.
+func readFilters(filters url.Values, numbers map[string]int64) (err error) {
+	for name, values := range filters {
+		switch _, numeric := numbers[name]; {
+		case len(values) > 1:
+			return fmt.Errorf("%.40q is given more than once; a filter takes one value", name)
+		case !numeric && !slices.Contains([]string{"endpoint", "method", "path", "contains"}, name):
+			return fmt.Errorf("unknown parameter %.40q; the filters are endpoint, method, path, status, contains, after and limit", name)
+		case numeric && values[0] != "":
+			if numbers[name], err = strconv.ParseInt(values[0], 10, 64); err != nil || numbers[name] < 0 {
+				return fmt.Errorf("%s: expected a whole number, 0 or more, got %.40q", name, values[0])
 			}
 		}
 	}
-	return f, rest.CheckEndpointID(f.endpoint)
-}
-
-// Query returns the entries that a filter picks.
-func (j *Journal) Query(filter Filter, redactor Redactor) Page {
-	first, records, dropped := j.snapshot(filter.after)
-	page := Page{Entries: []Entry{}, Dropped: dropped}
-	for i, r := range records {
-		if filter.byStatus && filter.status != int64(r.outcome.Status) {
-			continue
-		}
-		if entry := r.entry(first+int64(i), redactor); filter.picks(entry) {
-			page.Entries = append(page.Entries, entry)
-		}
-	}
-	page.Total = len(page.Entries)
-	page.Entries = page.Entries[max(0, int64(page.Total)-filter.limit):]
-	return page
+	return nil
 }
 
 // snapshot copies the records after a number, so that requests need not wait while they are parsed.
 func (j *Journal) snapshot(after int64) (first int64, records []record, dropped int64) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	first = max(j.first, min(after, j.next)+1)
-	for seq := first; seq < j.next; seq++ {
-		r := *j.slot(seq)
-		r.text = slices.Clone(r.text)
-		records = append(records, r)
+	skipped := min(max(after-j.first+1, 0), int64(len(j.records)))
+	for _, r := range j.records[skipped:] {
+		records = append(records, record{r.at, slices.Clone(r.text), r.truncated, r.outcome})
 	}
-	return first, records, j.dropped
+	return j.first + skipped, records, j.dropped
 }
 
-func (f Filter) picks(e Entry) bool {
+func (e Entry) passes(filters url.Values) bool {
 	decoded, _ := url.PathUnescape(e.Path)
-	return (f.endpoint == "" || f.endpoint == e.Endpoint) &&
-		(f.method == "" || strings.EqualFold(f.method, e.Method)) &&
-		(f.path == "" || f.path == e.Path || f.path == decoded) &&
-		strings.Contains(e.Body, f.contains)
+	return slices.Contains([]string{"", e.Endpoint}, filters.Get("endpoint")) &&
+		strings.EqualFold(cmp.Or(filters.Get("method"), e.Method), e.Method) &&
+		slices.Contains([]string{"", e.Path, decoded}, filters.Get("path")) &&
+		strings.Contains(e.Body, filters.Get("contains"))
 }
 
 func (r record) entry(seq int64, redactor Redactor) Entry {

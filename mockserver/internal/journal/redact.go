@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -11,10 +12,8 @@ import (
 
 const redacted = "REDACTED"
 
-// Redactor hides credentials: the server's own wherever they stand, and any value under a name that suggests one.
-type Redactor struct {
-	Secrets []string
-}
+// Redactor hides credentials: the server's own, which it lists, wherever they stand, and any value under a name that suggests one.
+type Redactor []string
 
 // shortestSecret keeps a token such as "t" from being blanked out of every word.
 // A shorter one is still hidden wherever it is sent as a credential.
@@ -22,7 +21,7 @@ const shortestSecret = 6
 
 // Text hides the server's own credentials.
 func (r Redactor) Text(text string) string {
-	for _, secret := range r.Secrets {
+	for _, secret := range r {
 		if len(secret) >= shortestSecret {
 			text = strings.ReplaceAll(strings.ReplaceAll(text, secret, redacted), url.QueryEscape(secret), redacted)
 		}
@@ -32,12 +31,8 @@ func (r Redactor) Text(text string) string {
 
 func namesSecret(name string) bool {
 	name = strings.ToLower(strings.TrimSuffix(name, "]")) // as in user[password]
-	for _, ending := range []string{"authorization", "auth", "cookie", "token", "key", "secret", "password", "passwd", "credential", "credentials", "signature", "jwt"} {
-		if strings.HasSuffix(name, ending) {
-			return true
-		}
-	}
-	return false
+	endings := []string{"authorization", "auth", "cookie", "token", "key", "secret", "password", "passwd", "credential", "credentials", "signature", "jwt"}
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(name, ending) })
 }
 
 func (r Redactor) header(name, value string) string {

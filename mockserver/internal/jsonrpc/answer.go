@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
@@ -47,7 +48,7 @@ func Refuse(w http.ResponseWriter, status int, message string) {
 }
 
 // encode is for values that are decoded JSON, or made of strings and numbers.
-func encode(value any) json.RawMessage { return wire.Marshal(value) }
+func encode(value any) json.RawMessage { return jsonvalue.Marshal(value) }
 
 // fail answers with an error, unless it is nil.
 func (c *call) fail(err error) {
@@ -58,7 +59,12 @@ func (c *call) fail(err error) {
 	if !ok {
 		failed = failure(wire.InternalError, "%v", err)
 	}
-	c.respond(cmp.Or(failed.status, wire.StatusOf(failed.Code, c.stateless)), encode(wire.Message{Version: "2.0", ID: c.id, Error: encode(failed)}))
+	response := struct {
+		Version string          `json:"jsonrpc"`
+		ID      json.RawMessage `json:"id,omitempty"`
+		Error   *rpcError       `json:"error"`
+	}{"2.0", c.id, failed}
+	c.respond(cmp.Or(failed.status, wire.StatusOf(failed.Code, c.stateless)), encode(response))
 }
 
 // answer sends a result. A member that is already encoded, as a page of a list is, is not scanned again.
@@ -75,7 +81,7 @@ func (c *call) answer(result object) error {
 		if !encoded {
 			value = encode(result[name])
 		}
-		_, _ = response.Raw(separator).Quoted(name).Raw(":").Write(value)
+		response.Bytes = append(response.Raw(separator).Quoted(name).Raw(":").Bytes, value...)
 		separator = ","
 	}
 	c.respond(http.StatusOK, response.Raw("}}").Bytes)
@@ -105,7 +111,7 @@ func (c *call) notify(method string, params object) {
 	if meta := c.tag(object{}); len(meta) > 0 {
 		params["_meta"] = meta
 	}
-	c.sendEvent(encode(wire.Message{Version: "2.0", Method: method, Params: encode(params)}))
+	c.sendEvent(encode(object{"jsonrpc": "2.0", "method": method, "params": params}))
 }
 
 // tag puts the id of a subscription in the _meta of each of its messages.

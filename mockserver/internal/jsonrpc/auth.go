@@ -31,8 +31,7 @@ func ServeMetadata(w http.ResponseWriter, r *http.Request) {
 	}
 	resource := wire.PublicURL(r)
 	resource.Path = strings.TrimPrefix(resource.Path, MetadataPath)
-	w.Header().Set("Content-Type", "application/json")
-	w.Write(encode(map[string]any{
+	wire.Send(w, http.StatusOK, encode(object{
 		"resource":                 resource.String(),
 		"authorization_servers":    []string{resource.Scheme + "://" + resource.Host},
 		"bearer_methods_supported": []string{"header"},

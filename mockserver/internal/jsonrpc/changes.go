@@ -2,8 +2,8 @@ package jsonrpc
 
 import (
 	"context"
+	"maps"
 	"net/http"
-	"reflect"
 	"sync"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
@@ -64,7 +64,7 @@ func (c *call) openStream() error {
 	ctx, cancel := context.WithCancel(c.r.Context())
 	defer cancel()
 	defer context.AfterFunc(c.client.life, cancel)()
-	c.view = c.Session.View()
+	c.State = c.Session.State()
 	c.stream(": ok\n\n")
 	c.announceChanges(ctx, listFeatures, &c.client.uris)
 	return nil
@@ -99,20 +99,20 @@ func (c *call) listen(ctx context.Context) error {
 
 // announceChanges tells the client of each change to those lists and resources, until ctx ends.
 func (c *call) announceChanges(ctx context.Context, features []string, uris *sync.Map) {
-	for ctx.Err() == nil {
-		changed, old := c.Session.Changed(), c.view
-		if c.view = c.Session.View(); c.view != old {
-			c.announce(old, features, uris)
-		}
+	for {
 		select {
-		case <-changed:
 		case <-ctx.Done():
+			return
+		case <-c.Outdated:
+			old := c.View
+			c.State = c.Session.State()
+			c.announce(old, features, uris)
 		}
 	}
 }
 
 func (c *call) announce(old *core.View, features []string, uris *sync.Map) {
-	differs := func(member string) bool { return !offerOf(old).lists[member].equal(offerOf(c.view).lists[member]) }
+	differs := func(member string) bool { return !offerOf(old).lists[member].equal(offerOf(c.View).lists[member]) }
 	for _, feature := range features {
 		if differs(feature) || feature == "resources" && differs("resourceTemplates") {
 			c.notify("notifications/"+feature+"/list_changed", object{})
@@ -121,8 +121,8 @@ func (c *call) announce(old *core.View, features []string, uris *sync.Map) {
 	for key := range uris.Range {
 		uri := key.(string)
 		was, wasErr := old.ReadResource(uri)
-		is, isErr := c.view.ReadResource(uri)
-		if (wasErr == nil) != (isErr == nil) || !reflect.DeepEqual(was, is) {
+		is, isErr := c.ReadResource(uri)
+		if (wasErr == nil) != (isErr == nil) || !maps.Equal(was, is) {
 			c.notify("notifications/resources/updated", object{"uri": uri})
 		}
 	}

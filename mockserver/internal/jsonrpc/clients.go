@@ -59,7 +59,7 @@ func (t *Clients) admit(owner *API, revision revisions.Revision) (string, error)
 		t.byID = map[string]*client{}
 	}
 	t.uses++
-	life, end := context.WithCancel(owner.Session.Life())
+	life, end := context.WithCancel(owner.Session.Life)
 	id, idle := rand.Text(), time.AfterFunc(maxIdle, end)
 	t.byID[id] = &client{owner: owner, revision: revision, life: life, end: end, idle: idle, lastUse: t.uses, usedAt: time.Now()}
 	context.AfterFunc(life, func() {
@@ -125,7 +125,7 @@ func (f *inFlight) add(id json.RawMessage, cancel context.CancelFunc) (remove fu
 }
 
 func (f *inFlight) cancel(id json.RawMessage) {
-	if cancel, found := f.byID.Load(string(id)); found {
+	if cancel, found := f.byID.Load(string(id)); found && id != nil {
 		(*cancel.(*context.CancelFunc))()
 	}
 }

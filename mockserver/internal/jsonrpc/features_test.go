@@ -27,7 +27,7 @@ func TestAModuleSwitchAndAReloadShowAtOnce(t *testing.T) {
 		r.Expect(call("resources/read", read).at("result/contents/0/text")).To(ContainSubstring("sunny"))
 		r.Expect(call("prompts/get", get).at("result/messages/0/content/text")).To(ContainSubstring("Oslo"))
 
-		r.Expect(r.session.SwitchModule("weather", false)).To(Succeed())
+		r.session.SwitchModule("weather", false)
 		r.Expect(names(call("tools/list", ""), "tools")).To(Equal([]string{"calculator", "gpt-4", "claude-3-opus", "stable-diffusion", "whisper-1"}))
 		r.Expect(call("resources/list", "").at("result/resources")).To(BeEmpty())
 		r.Expect(call("resources/read", read).at("error/message")).To(ContainSubstring("disabled"))

@@ -42,7 +42,7 @@ func (c *call) checkHeaders(subject string) error {
 	if err := c.checkHeader(wire.NameHeader, subject); err != nil || c.method != "tools/call" || wire.OverStdio(c.r) {
 		return err
 	}
-	if tool, err := c.view.Tool(subject); err == nil {
+	if tool, err := c.Tool(subject); err == nil {
 		return c.checkArgumentHeaders(tool.InputSchema, c.params["arguments"])
 	}
 	return nil

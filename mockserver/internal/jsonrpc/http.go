@@ -4,7 +4,6 @@
 package jsonrpc
 
 import (
-	"bytes"
 	"encoding/json"
 	"net/http"
 	"sync"
@@ -16,9 +15,6 @@ import (
 	"github.com/mcpconform/mcpconform/schemas"
 	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
-
-// Windows tools put byteOrderMark before the text, and RFC 8259 lets a reader ignore it.
-const byteOrderMark = "\uFEFF"
 
 const maxBatch = 1000
 
@@ -59,7 +55,6 @@ func (c *call) post() error {
 	if err != nil {
 		return refusal(wire.Refusal(err).Status, "%v", err)
 	}
-	body = bytes.TrimPrefix(body, []byte(byteOrderMark))
 	document, err := schemas.Decode(body)
 	if err != nil {
 		if !utf8.Valid(body) || !json.Valid(body) {
@@ -86,10 +81,10 @@ func (c *call) batch(messages []any) error {
 	separator := "["
 	for i := 0; i < len(messages) && c.r.Context().Err() == nil; i++ {
 		var response []byte
-		answer := newUnframer(func(_ int, message []byte) { response = message })
-		one := &call{API: c.API, w: answer, r: c.r}
-		one.fail(one.receive(jsonvalue.Object(messages[i])))
-		answer.finish()
+		unframe(func(w http.ResponseWriter) {
+			one := &call{API: c.API, w: w, r: c.r}
+			one.fail(one.receive(jsonvalue.Object(messages[i])))
+		}, func(_ int, message []byte) { response = message })
 		if response != nil {
 			c.w.Header().Set("Content-Type", "application/json")
 			c.w.Write([]byte(separator))

@@ -21,7 +21,7 @@ func supported() []revisions.Revision {
 	return all
 }
 
-func (c *call) identity() object { return object{"name": c.view.Name, "version": c.view.Version} }
+func (c *call) identity() object { return object{"name": c.Name, "version": c.Version} }
 
 func (c *call) initialize(context.Context) error {
 	if c.client != nil {

@@ -3,6 +3,7 @@ package jsonrpc
 import (
 	"context"
 	"net/http"
+	"net/http/httptest"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -25,13 +26,11 @@ type stream struct {
 func (r *rig) follow(ctx context.Context, method, body string, headers ...string) *stream {
 	s := &stream{}
 	go func() {
-		w := newUnframer(func(_ int, message []byte) {
+		unframe(func(w http.ResponseWriter) { r.ServeHTTP(w, newRequest(ctx, method, body, headers...)) }, func(_ int, message []byte) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.messages = append(s.messages, string(message))
 		})
-		r.ServeHTTP(w, newRequest(ctx, method, body, headers...))
-		w.finish()
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.ended = true
@@ -81,7 +80,7 @@ func TestClientsHearOfWhatChangedAndOfNothingElse(t *testing.T) {
 		r.reload(`resources: [{uri: "a://b", text: new}]`)
 		expect("notifications/resources/updated")
 		for _, enabled := range []bool{false, true} {
-			r.Expect(r.session.SwitchModule("weather", enabled)).To(Succeed())
+			r.session.SwitchModule("weather", enabled)
 			expect("notifications/tools/list_changed", "notifications/resources/list_changed", "notifications/prompts/list_changed")
 		}
 	})
@@ -185,7 +184,7 @@ func TestPicturesCountAgainstTheLimitOnlyUntilTheyAreSent(t *testing.T) {
 		const pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGNQaDgAAAIkAWHdFJqQAAAAAElFTkSuQmCC"
 		r, unstall := newRig(t, `answers: [{match: {prompt: logo}, image: "data:image/png;base64,`+pixel+`"}]`), make(chan struct{})
 		for range 10 {
-			go r.ServeHTTP(stalledWriter{newUnframer(nil), unstall}, newRequest(t.Context(), http.MethodPost,
+			go r.ServeHTTP(stalledWriter{httptest.NewRecorder(), unstall}, newRequest(t.Context(), http.MethodPost,
 				statelessBody("tools/call", picture), statelessHeaders("tools/call", picture)...))
 		}
 		synctest.Wait()

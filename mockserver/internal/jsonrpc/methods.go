@@ -11,8 +11,8 @@ import (
 	"strconv"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
-	"github.com/mcpconform/mcpconform/mockserver/internal/rest"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 	revisions "github.com/mcpconform/mcpconform/schemas/jsonrpc"
 )
@@ -28,6 +28,7 @@ func text(value any) string {
 // call is one message on its way to a method, and the writer of its answer.
 type call struct {
 	*API
+	core.Request
 	w http.ResponseWriter
 	r *http.Request
 
@@ -42,10 +43,8 @@ type call struct {
 	client    *client
 	revision  revisions.Revision
 
-	view *core.View
 	// model is set for a call to a model's tool.
-	model *core.Model
-	seed  uint64
+	model *config.Model
 	pace  core.Pace
 	// streaming is set once the answer has become an event stream.
 	streaming bool
@@ -125,29 +124,26 @@ func (c *call) dispatch() (err error) {
 		c.w.WriteHeader(http.StatusAccepted)
 		return nil
 	}
-	c.view = c.Session.View()
+	if c.Request, err = c.Session.Begin(c.r.Header); err != nil {
+		return invalid("%v", err)
+	}
 	m := methods[c.method]
 	if err := cmp.Or(c.checkRevision(), c.checkParams(m), c.checkStateless(m)); err != nil {
 		return err
 	}
-	choices, err := rest.ReadChoices(c.r, c.Session)
-	if err != nil {
-		return invalid("%v", err)
-	}
 	if c.method == "tools/call" {
-		c.model = offerOf(c.view).models[text(c.params["name"])]
+		c.model = offerOf(c.View).models[text(c.params["name"])]
 	}
-	c.seed, c.pace = choices.Seed, c.Session.Pace(c.model, choices.Timing, choices.Seed)
 
 	ctx, cancel := context.WithCancel(c.r.Context())
 	defer cancel()
-	life := c.Session.Life()
+	life := c.Session.Life
 	if c.client != nil {
 		life = c.client.life
 		defer c.client.calls.add(c.id, cancel)()
 	}
 	defer context.AfterFunc(life, cancel)()
-	if core.Sleep(ctx, c.pace.Latency()) != nil {
+	if c.pace, err = c.AwaitLatency(ctx, c.model); err != nil {
 		return errors.New("the request was cancelled, or the mock was reset")
 	}
 	return m.serve(c, ctx)

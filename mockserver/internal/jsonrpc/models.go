@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/internal/schemadoc"
 	"github.com/mcpconform/mcpconform/internal/validator"
 	"github.com/mcpconform/mcpconform/mockserver/internal/backend"
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
@@ -21,7 +23,7 @@ import (
 const maxModelName = 120
 
 // modelTool describes the tool that runs a model.
-func modelTool(model *core.Model) listed {
+func modelTool(model *config.Model) listed {
 	name := strings.Map(func(r rune) rune {
 		if r == '-' || r == '.' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
 			return r
@@ -43,19 +45,16 @@ func requestSchema(kind schemas.Kind) *schemas.Schema {
 var modelInputs = sync.OnceValue(func() map[schemas.Kind]map[string]any {
 	inputs := map[schemas.Kind]map[string]any{}
 	for _, kind := range schemas.Kinds() {
-		var request struct {
-			Required   []string
-			Properties map[string]any
-		}
-		_ = json.Unmarshal(requestSchema(kind).JSON(), &request) // The schema is our own.
+		request := schemadoc.Decode(requestSchema(kind).JSON())
+		properties := jsonvalue.Object(request["properties"])
 		for _, name := range []string{"stream", "model", "response_format"} {
-			delete(request.Properties, name)
+			delete(properties, name)
 		}
 		if kind == schemas.Speech {
-			request.Properties["file"] = map[string]any{"type": "string", "contentEncoding": "base64", "description": "The audio to transcribe, in base64."}
-			request.Properties["filename"] = map[string]any{"type": "string", "description": "The audio's name, which scripted answers match."}
+			properties["file"] = map[string]any{"type": "string", "contentEncoding": "base64", "description": "The audio to transcribe, in base64."}
+			properties["filename"] = map[string]any{"type": "string", "description": "The audio's name, which scripted answers match."}
 		}
-		inputs[kind] = map[string]any{"type": "object", "required": request.Required, "properties": request.Properties}
+		inputs[kind] = map[string]any{"type": "object", "required": request["required"], "properties": properties}
 	}
 	return inputs
 })
@@ -67,7 +66,7 @@ func (c *call) infer(ctx context.Context, input core.Input) error {
 	}
 	switch c.model.Kind {
 	case schemas.Image:
-		return c.paint(ctx, input)
+		return c.Paint(ctx, c.model, input, c.sendPictures)
 	case schemas.Speech:
 		return c.transcribe(input)
 	}
@@ -76,7 +75,7 @@ func (c *call) infer(ctx context.Context, input core.Input) error {
 
 // write types the answer out as progress, if the client wants any.
 func (c *call) write(ctx context.Context, input core.Input) error {
-	completion, err := c.Session.Text(c.model, input.TextRequest(c.seed))
+	completion, err := c.Complete(c.model, input)
 	if err != nil {
 		return err
 	}
@@ -90,16 +89,13 @@ func (c *call) write(ctx context.Context, input core.Input) error {
 			c.reportProgress(done, completion.CompletionTokens, token)
 		}
 	}
-	return c.answer(object{"content": []config.Block{textBlock(completion.Text)}})
+	return c.answer(object{"content": []config.Block{core.TextBlock(completion.Text)}})
 }
 
-func (c *call) paint(ctx context.Context, input core.Input) error {
-	request, samples := input.ImageRequest(c.seed)
-	return c.Session.Images(ctx, c.model, request, samples, func(pictures []backend.Picture) error {
-		return c.answer(object{"content": core.Each(pictures, func(picture backend.Picture) config.Block {
-			return config.Block{"type": "image", "mimeType": "image/png", "data": picture.PNG}
-		})})
-	})
+func (c *call) sendPictures(pictures []backend.Picture) {
+	_ = c.answer(object{"content": lists.Map(pictures, func(picture backend.Picture) config.Block {
+		return config.Block{"type": "image", "mimeType": "image/png", "data": picture.PNG}
+	})})
 }
 
 func (c *call) transcribe(input core.Input) error {
@@ -107,9 +103,9 @@ func (c *call) transcribe(input core.Input) error {
 	if err != nil {
 		return fmt.Errorf("/file: %w", err)
 	}
-	transcript, err := c.Session.Transcribe(c.model, input.SpeechRequest(c.seed, audio), input.Text("filename"))
+	transcript, err := c.Transcribe(c.model, input, audio, input.Text("filename"))
 	if err != nil {
 		return err
 	}
-	return c.answer(object{"content": []config.Block{textBlock(transcript.Text)}})
+	return c.answer(object{"content": []config.Block{core.TextBlock(transcript.Text)}})
 }

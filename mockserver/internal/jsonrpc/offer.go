@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 )
@@ -23,7 +24,7 @@ type offer struct {
 	// lists holds each list by its member in a result.
 	lists map[string]pages
 	// models holds each model by the name of its tool.
-	models map[string]*core.Model
+	models map[string]*config.Model
 }
 
 // pages are those of one list, each encoded once, when first asked for.
@@ -44,16 +45,21 @@ type listed struct {
 	Required     bool     `json:"required,omitempty"`
 }
 
-func offerOf(view *core.View) *offer { return core.Derive(view, newOffer) }
+func offerOf(view *core.View) *offer { return view.Derive("offer", newOffer) }
 
 func newOffer(view *core.View) *offer {
-	o := &offer{models: map[string]*core.Model{}}
-	tools := core.Each(view.Tools, func(t *core.Tool) listed {
+	o := &offer{models: map[string]*config.Model{}}
+	tools := lists.Map(view.Tools, func(t *core.Tool) listed {
 		return listed{Name: t.Name, Title: t.Title, Description: t.Description, InputSchema: t.InputSchema, OutputSchema: t.OutputSchema}
 	})
+	// The tools of disabled modules count too, so that no switch renames a model's tool.
+	taken := func(name string) bool {
+		tool, _ := view.Tool(name)
+		return tool != nil || o.models[name] != nil
+	}
 	for _, model := range view.Models {
 		tool := modelTool(model)
-		for base, n := tool.Name, 2; o.has(view, tool.Name); n++ {
+		for base, n := tool.Name, 2; taken(tool.Name); n++ {
 			tool.Name = base + "-" + strconv.Itoa(n)
 		}
 		o.models[tool.Name], tools = model, append(tools, tool)
@@ -68,23 +74,17 @@ func newOffer(view *core.View) *offer {
 		"tools":             paginate(tools, func(tool listed) listed { return tool }),
 		"resources":         paginate(view.Resources, resource),
 		"resourceTemplates": paginate(view.Templates, resource),
-		"prompts": paginate(view.Prompts, func(p *core.Prompt) listed {
-			return listed{Name: p.Name, Description: p.Description, Arguments: core.Each(p.Arguments, argument)}
+		"prompts": paginate(view.Prompts, func(p *config.Prompt) listed {
+			return listed{Name: p.Name, Description: p.Description, Arguments: lists.Map(p.Arguments, argument)}
 		}),
 	}
 	return o
 }
 
-// has counts the tools of disabled modules too, so that no switch renames a model's tool.
-func (o *offer) has(view *core.View, name string) bool {
-	tool, _ := view.Tool(name)
-	return tool != nil || o.models[name] != nil
-}
-
 func paginate[T any](items []T, describe func(T) listed) (all pages) {
 	for start := 0; start == 0 || start < len(items); start += pageSize {
 		page := items[start:min(start+pageSize, len(items))]
-		all = append(all, sync.OnceValue(func() json.RawMessage { return encode(core.Each(page, describe)) }))
+		all = append(all, sync.OnceValue(func() json.RawMessage { return encode(lists.Map(page, describe)) }))
 	}
 	return all
 }
@@ -95,7 +95,7 @@ func (p pages) equal(other pages) bool {
 
 func list(member string) func(*call, context.Context) error {
 	return func(c *call, _ context.Context) error {
-		all, page := offerOf(c.view).lists[member], 0
+		all, page := offerOf(c.View).lists[member], 0
 		if cursor := c.params["cursor"]; cursor != nil && cursor != "" {
 			digits, ours := strings.CutPrefix(text(cursor), cursorPrefix)
 			if page, _ = strconv.Atoi(digits); !ours || page < 1 || page >= len(all) {

@@ -2,17 +2,15 @@ package jsonrpc
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
-	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
 func (c *call) readResource(context.Context) error {
 	uri := text(c.params["uri"])
-	content, err := c.view.ReadResource(uri)
+	content, err := c.ReadResource(uri)
 	if err != nil {
 		missing := &rpcError{Code: wire.ResourceNotFound, Message: err.Error(), Data: object{"uri": uri}}
 		if c.revision.Stateless() {
@@ -20,19 +18,18 @@ func (c *call) readResource(context.Context) error {
 		}
 		return missing
 	}
-	read := content.JSON()
-	read["uri"] = uri
-	return c.answerCacheable(object{"contents": []object{read}})
+	content["uri"] = uri
+	return c.answerCacheable(object{"contents": []any{content}})
 }
 
 func (c *call) getPrompt(context.Context) error {
-	arguments := map[string]string{}
-	for name, value := range jsonvalue.Object(c.params["arguments"]) {
-		if arguments[name] = text(value); value != nil && value != arguments[name] {
+	arguments := jsonvalue.Object(c.params["arguments"])
+	for name, value := range arguments {
+		if value != nil && value != text(value) {
 			return invalid("the argument %.100q must be a string", name)
 		}
 	}
-	messages, err := c.view.GetPrompt(text(c.params["name"]), arguments)
+	messages, err := c.GetPrompt(text(c.params["name"]), arguments)
 	if err != nil {
 		return invalid("%v", err)
 	}
@@ -53,12 +50,12 @@ func (c *call) complete(context.Context) error {
 	}
 	values := []string{}
 	if ref["type"] == "ref/prompt" {
-		i := slices.IndexFunc(c.view.Prompts, func(p *core.Prompt) bool { return p.Name == ref["name"] })
-		if i < 0 {
-			return invalid("there is no prompt %.200q", text(ref["name"]))
+		prompt, err := c.Prompt(text(ref["name"]))
+		if err != nil {
+			return invalid("%v", err)
 		}
 		typed := strings.ToLower(text(asked["value"]))
-		for _, argument := range c.view.Prompts[i].Arguments {
+		for _, argument := range prompt.Arguments {
 			for _, value := range argument.Values {
 				if argument.Name == asked["name"] && strings.HasPrefix(strings.ToLower(value), typed) {
 					values = append(values, value)

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
@@ -27,11 +29,11 @@ const (
 type bridge struct {
 	handler http.Handler
 	path    string
+	maxLine int
 	// session is that of the handshake. Only the goroutine that receives lines uses it.
 	session string
 
-	slots          chan struct{}
-	calls, streams sync.WaitGroup
+	calls, streams errgroup.Group
 	inFlight       inFlight
 
 	writing sync.Mutex
@@ -43,79 +45,53 @@ type bridge struct {
 // It returns when in or ctx ends, or out fails.
 func ServeStdio(ctx context.Context, handler http.Handler, path string, maxLine int, in io.Reader, out io.Writer) error {
 	serving, stop := context.WithCancelCause(ctx)
-	b := &bridge{handler: handler, path: path, slots: make(chan struct{}, maxStdioCalls), out: out, fail: stop}
+	b := &bridge{handler: handler, path: path, maxLine: maxLine, out: out, fail: stop}
+	b.calls.SetLimit(maxStdioCalls)
 	// A read of standard input cannot be interrupted, so it has a goroutine that may be left behind.
-	lines := make(chan []byte)
+	input, feed := io.Pipe()
 	go func() {
-		defer close(lines)
-		if err := readLines(serving, in, maxLine, lines); err != nil {
-			stop(err)
-		}
+		_, err := io.Copy(feed, in)
+		feed.CloseWithError(err)
 	}()
-	for open := true; open; {
-		var line []byte
-		select {
-		case line, open = <-lines:
-			if open {
-				b.receive(serving, line, maxLine)
-			}
-		case <-serving.Done():
-			open = false
-		}
+	context.AfterFunc(serving, func() { input.Close() })
+	var err error
+	for lines := bufio.NewReaderSize(input, 64<<10); err == nil && serving.Err() == nil; {
+		err = b.receive(serving, lines)
+	}
+	if !errors.Is(err, io.EOF) {
+		stop(err)
 	}
 	deadline := time.AfterFunc(maxDrain, func() { stop(nil) })
-	b.calls.Wait()
+	_ = b.calls.Wait() // No call fails.
 	deadline.Stop()
 	stop(nil)
-	b.streams.Wait()
-	if b.session != "" {
-		b.handler.ServeHTTP(newUnframer(func(int, []byte) {}), b.request(context.WithoutCancel(ctx), http.MethodDelete, nil))
-	}
+	_ = b.streams.Wait()
 	if err := context.Cause(serving); ctx.Err() == nil && !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return nil
 }
 
-// readLines sends each line that is not blank. Of a line that is too long it keeps just enough to show that.
-func readLines(ctx context.Context, in io.Reader, maxLine int, lines chan<- []byte) error {
-	reader := bufio.NewReaderSize(in, 64<<10)
-	for {
-		var line []byte
-		err := bufio.ErrBufferFull
-		for errors.Is(err, bufio.ErrBufferFull) {
-			var part []byte
-			if part, err = reader.ReadSlice('\n'); len(line) <= maxLine {
-				line = append(line, part...)
-			}
-		}
-		if len(line) <= maxLine {
-			line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark)))
-		}
-		if len(line) > 0 {
-			select {
-			case lines <- line:
-			case <-ctx.Done():
-				return nil
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
+// receive serves the next line. Of one that is too long it keeps just enough to show that.
+func (b *bridge) receive(ctx context.Context, lines *bufio.Reader) error {
+	var line, part []byte
+	err := bufio.ErrBufferFull
+	for errors.Is(err, bufio.ErrBufferFull) {
+		if part, err = lines.ReadSlice('\n'); len(line) <= b.maxLine {
+			line = append(line, part...)
 		}
 	}
+	if len(line) > b.maxLine {
+		b.write(encode(object{"jsonrpc": "2.0", "error": failure(wire.InvalidRequest, "a line is longer than %d bytes", b.maxLine)}))
+	} else if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte(wire.ByteOrderMark))); len(line) > 0 {
+		b.serve(ctx, line)
+	}
+	return err
 }
 
-func (b *bridge) receive(ctx context.Context, line []byte, maxLine int) {
-	if len(line) > maxLine {
-		b.write(encode(wire.Message{Version: "2.0", Error: encode(failure(wire.InvalidRequest, "a line is longer than %d bytes", maxLine))}))
-		return
-	}
-	message := wire.ParseMessage(line)
-	routing := message.Routing()
-	r := b.request(ctx, http.MethodPost, line)
-	if revision := routing.Meta.Revision; revision != "" {
+func (b *bridge) serve(ctx context.Context, line []byte) {
+	message, r := wire.ParseMessage(line), b.request(ctx, http.MethodPost, line)
+	if revision := message.Params.Meta.Revision; revision != "" {
 		r.Header.Del(wire.SessionHeader)
 		r.Header.Set(wire.VersionHeader, revision)
 		r.Header.Set(wire.MethodHeader, message.Method)
@@ -124,11 +100,13 @@ func (b *bridge) receive(ctx context.Context, line []byte, maxLine int) {
 	switch {
 	case message.Method == "initialize":
 		b.initialize(r, message)
+	case message.Method == wire.Listen:
+		b.start(&b.streams, r, message)
 	case message.IsCall():
-		b.start(r, message)
+		b.start(&b.calls, r, message)
 	default:
 		if message.Method == "notifications/cancelled" {
-			b.inFlight.cancel(routing.RequestID)
+			b.inFlight.cancel(message.Params.RequestID)
 		}
 		b.exchange(r, message)
 	}
@@ -138,27 +116,18 @@ func (b *bridge) receive(ctx context.Context, line []byte, maxLine int) {
 func (b *bridge) initialize(r *http.Request, message *wire.Message) {
 	if session := b.exchange(r, message).Get(wire.SessionHeader); session != "" {
 		b.session = session
-		changes := b.request(r.Context(), http.MethodGet, nil)
-		b.streams.Go(func() { b.exchange(changes, &wire.Message{}) })
+		b.start(&b.streams, b.request(r.Context(), http.MethodGet, nil), &wire.Message{})
 	}
 }
 
-func (b *bridge) start(r *http.Request, message *wire.Message) {
+func (b *bridge) start(group *errgroup.Group, r *http.Request, message *wire.Message) {
 	ctx, cancel := context.WithCancel(r.Context())
 	remove := b.inFlight.add(message.ID, cancel)
-	run := func() {
+	group.Go(func() error {
 		defer remove()
 		defer cancel()
 		b.exchange(r.WithContext(ctx), message)
-	}
-	if message.Method == wire.Listen {
-		b.streams.Go(run)
-		return
-	}
-	b.slots <- struct{}{}
-	b.calls.Go(func() {
-		run()
-		<-b.slots
+		return nil
 	})
 }
 
@@ -176,16 +145,13 @@ func (b *bridge) request(ctx context.Context, method string, body []byte) *http.
 
 // exchange writes out the answer to a request, and returns its header.
 func (b *bridge) exchange(r *http.Request, message *wire.Message) http.Header {
-	answer := newUnframer(func(status int, data []byte) {
+	return unframe(func(w http.ResponseWriter) { b.handler.ServeHTTP(w, r) }, func(status int, data []byte) {
 		// HTTP can refuse a notification or a response; here nothing may answer one.
 		unanswerable := message.Version == "2.0" && !message.IsCall() && (message.Method != "" || message.Result != nil || message.Error != nil)
 		if r.Context().Err() == nil && (status < http.StatusBadRequest || !unanswerable && r.Method == http.MethodPost) {
 			b.write(data)
 		}
-	})
-	b.handler.ServeHTTP(answer, r)
-	answer.finish()
-	return answer.header
+	}).Header
 }
 
 func (b *bridge) write(line []byte) {

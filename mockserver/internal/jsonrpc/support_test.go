@@ -38,16 +38,16 @@ func newRig(t testing.TB, configuration string) *rig {
 }
 
 func (r *rig) catalog(configuration string) *core.Catalog {
-	file, _, err := config.Parse("mock.yaml", []byte(configuration))
+	file, source, err := config.Parse("mock.yaml", []byte(configuration))
 	r.Expect(err).NotTo(HaveOccurred())
-	catalog, err := core.NewCatalog(file, nil)
+	catalog, err := core.NewCatalog(file, source, nil)
 	r.Expect(err).NotTo(HaveOccurred())
 	return catalog
 }
 
 func (r *rig) reload(configuration string) {
 	r.service.SetCatalog(r.catalog(configuration))
-	r.session.View()
+	r.session.State()
 }
 
 func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
@@ -73,10 +73,11 @@ type reply struct {
 
 func (r *rig) send(method, body string, headers ...string) *reply {
 	answer := &reply{}
-	w := newUnframer(func(_ int, message []byte) { answer.messages = append(answer.messages, string(message)) })
-	r.ServeHTTP(w, newRequest(context.Background(), method, body, headers...))
-	w.finish()
-	answer.status, answer.header = w.status, w.header
+	w := unframe(func(w http.ResponseWriter) {
+		r.ServeHTTP(w, newRequest(context.Background(), method, body, headers...))
+	},
+		func(_ int, message []byte) { answer.messages = append(answer.messages, string(message)) })
+	answer.status, answer.header = w.Status, w.Header
 	return answer
 }
 
@@ -143,7 +144,7 @@ func statelessBody(method, params string) string {
 }
 
 func statelessHeaders(method, params string) []string {
-	subject := (&wire.Message{Method: method, Params: []byte(params)}).Subject()
+	subject := wire.ParseMessage([]byte(requestBody(method, params))).Subject()
 	return []string{wire.VersionHeader, string(firstStateless), wire.MethodHeader, method, wire.NameHeader, subject}
 }
 

@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 )
@@ -16,14 +17,14 @@ func (c *call) callTool(ctx context.Context) error {
 	var failed error
 	if c.model != nil {
 		failed = c.infer(ctx, input)
-	} else if tool, err := c.view.Tool(text(c.params["name"])); err != nil {
+	} else if tool, err := c.Tool(text(c.params["name"])); err != nil {
 		return invalid("%v", err)
 	} else {
 		failed = c.run(ctx, tool, input)
 	}
 	// Bad input is the tool's failure too, so that a model can read it and try again.
 	if failed != nil {
-		return c.answer(object{"content": []config.Block{textBlock(failed.Error())}, "isError": true})
+		return c.answer(object{"content": []config.Block{core.TextBlock(failed.Error())}, "isError": true})
 	}
 	return nil
 }
@@ -41,10 +42,10 @@ func (c *call) run(ctx context.Context, tool *core.Tool, input object) error {
 	if err != nil {
 		return err
 	}
-	result, content := object{}, core.Each(outcome.Content, c.fit)
-	if outcome.Value != nil {
-		value := encode(outcome.Value)
-		content = append(content, textBlock(string(value)))
+	result, content := object{}, lists.Map(tool.Content, c.fit)
+	if outcome != nil {
+		value := encode(outcome)
+		content = append(content, core.TextBlock(string(value)))
 		// Before the stateless revision, only an object can be structured content.
 		if c.revision.Stateless() || value[0] == '{' && c.revision.StructuredContent() {
 			result["structuredContent"] = value
@@ -65,11 +66,9 @@ func (c *call) reportProgress(done, total int, message string) {
 func (c *call) fit(block config.Block) config.Block {
 	switch {
 	case block["type"] == "audio" && !c.revision.Audio():
-		return textBlock(fmt.Sprintf("[%s audio]", block["mimeType"]))
+		return core.TextBlock(fmt.Sprintf("[%s audio]", block["mimeType"]))
 	case block["type"] == "resource_link" && !c.revision.ResourceLinks():
-		return textBlock(fmt.Sprint(block["uri"]))
+		return core.TextBlock(fmt.Sprint(block["uri"]))
 	}
 	return block
 }
-
-func textBlock(text string) config.Block { return config.Block{"type": "text", "text": text} }

@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Limits are the times that a server allows its clients.
@@ -41,26 +43,21 @@ func Serve(ctx context.Context, listener net.Listener, secure *tls.Config, handl
 	}
 	listener = &watchedListener{listener, ctx, limits.Stall}
 	defer awaitHandlers(&open)
-	failed := make(chan error, 1)
-	if secure == nil {
-		go func() { failed <- server.Serve(listener) }()
-	} else {
+	serve := server.Serve
+	if secure != nil {
 		server.TLSConfig, server.Handler = secure.Clone(), watchStreams(handler, limits.Stall)
-		go func() { failed <- server.ServeTLS(listener, "", "") }()
+		serve = func(listener net.Listener) error { return server.ServeTLS(listener, "", "") }
 	}
-	select {
-	case err := <-failed:
-		stopping()
-		return errors.Join(err, server.Close())
-	case <-ctx.Done():
-	}
+	serving, ended := errgroup.WithContext(ctx)
+	serving.Go(func() error { return serve(listener) })
+	<-ended.Done()
 	stopping()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), limits.Grace)
 	defer cancel()
 	if server.Shutdown(grace) != nil {
 		_ = server.Close() // Its only error is that the listener is already closed.
 	}
-	if err := <-failed; !errors.Is(err, http.ErrServerClosed) {
+	if err := serving.Wait(); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return nil

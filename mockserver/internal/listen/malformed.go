@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
@@ -29,7 +30,7 @@ func inEnvelope(p []byte) []byte {
 	if string(cause) == "400 Bad Request" {
 		message = "the request line or a header is not valid HTTP; in a path, write % as %25 and a space as %20"
 	}
-	body := wire.Marshal(wire.Object{"error": core.Error{Code: "malformed_request", Message: message}})
+	body := jsonvalue.Marshal(wire.Object{"error": core.Error{Code: "malformed_request", Message: message}})
 	return fmt.Appendf(nil, "%s%d %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\nConnection: close\r\n\r\n%s",
 		version, status, http.StatusText(status), len(body), body)
 }

@@ -11,7 +11,9 @@ import (
 
 func get(path string) *httptest.ResponseRecorder {
 	answer := httptest.NewRecorder()
-	Handler().ServeHTTP(answer, httptest.NewRequest(http.MethodGet, path, nil))
+	if !Serve(answer, path[1:]) {
+		answer.WriteHeader(http.StatusNotFound)
+	}
 	return answer
 }
 
@@ -20,7 +22,6 @@ func TestEveryFileIsServedWithItsTypeAndThePolicy(t *testing.T) {
 	files, err := fs.ReadDir(assets, "assets")
 	g.Expect(err).NotTo(HaveOccurred())
 	for _, file := range files {
-		g.Expect(Has("/" + file.Name())).To(BeTrue())
 		g.Expect(get("/"+file.Name())).To(And(
 			HaveHTTPStatus(http.StatusOK),
 			HaveHTTPHeaderWithValue("Content-Type", Not(BeEmpty())),
@@ -33,7 +34,6 @@ func TestEveryFileIsServedWithItsTypeAndThePolicy(t *testing.T) {
 func TestOtherPathsAreLeftToTheControlAPI(t *testing.T) {
 	g := NewWithT(t)
 	for _, path := range []string{"/journal", "/settings", "/faults", "/.", "/../playground.go", "/assets/app.js"} {
-		g.Expect(Has(path)).To(BeFalse(), path)
 		g.Expect(get(path)).To(HaveHTTPStatus(http.StatusNotFound), path)
 	}
 }

@@ -4,17 +4,11 @@ package rest
 import (
 	"net/http"
 	"net/url"
-	"strconv"
 
-	"github.com/mcpconform/mcpconform/mockserver/internal/config"
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
-)
-
-// The headers by which one request chooses its own seed and timing.
-const (
-	seedHeader   = "X-Mock-Seed"
-	timingHeader = "X-Mock-Timing"
 )
 
 // API is the REST face of a session.
@@ -26,49 +20,27 @@ type API struct {
 // call is one request on its way to an endpoint.
 type call struct {
 	*API
-	w      http.ResponseWriter
-	r      *http.Request
-	view   *core.View
-	router *router
-	route  *route
+	core.Request
+	w     http.ResponseWriter
+	r     *http.Request
+	route *route
 	// parameter is the id in the path, as it was sent.
 	parameter string
-	choices   Choices
-}
-
-// Choices are the seed and timing of one request.
-type Choices struct {
-	Seed   uint64
-	Timing config.Timing
-}
-
-// ReadChoices returns what a request's headers choose, over the session's seed.
-func ReadChoices(r *http.Request, session *core.Session) (choices Choices, err error) {
-	choices.Seed = session.Seed()
-	if values := r.Header[seedHeader]; len(values) > 0 {
-		if choices.Seed, err = strconv.ParseUint(values[0], 10, 64); err != nil {
-			return choices, core.Invalid("%s: expected a whole number, 0 or more, got %.40q", seedHeader, values[0])
-		}
-	}
-	if values := r.Header[timingHeader]; len(values) > 0 {
-		if choices.Timing, err = config.ParseTiming(values[0]); err != nil {
-			return choices, core.Invalid("%s: %v", timingHeader, err)
-		}
-	}
-	return choices, nil
+	// input is the body of a POST other than inference.
+	input core.Input
 }
 
 // Serve answers a request whose path is relative to the session's root, or returns why not.
 func (a *API) Serve(w http.ResponseWriter, r *http.Request) (err error) {
-	c := call{API: a, w: w, r: r, view: a.Session.View(), router: routes()}
-	if c.choices, err = ReadChoices(r, a.Session); err != nil {
+	c := call{API: a, w: w, r: r}
+	if c.Request, err = a.Session.Begin(r.Header); err != nil {
 		return err
 	}
-	method := wire.Method(r)
-	c.route, c.parameter = c.router.match(method, r.URL.EscapedPath())
+	method := wire.Method(r.Method)
+	c.route, c.parameter = match(method, r.URL.EscapedPath())
 	// Inference waits once it knows its model, which may have a latency of its own.
 	if c.route == nil || c.route.Requests == nil {
-		if _, err := c.awaitLatency(nil); err != nil {
+		if _, err := c.AwaitLatency(r.Context(), nil); err != nil {
 			return err
 		}
 	}
@@ -78,36 +50,47 @@ func (a *API) Serve(w http.ResponseWriter, r *http.Request) (err error) {
 	case c.route.Method != method:
 		return wire.OtherMethod(w, r, c.route.Method)
 	}
-	return c.route.serve(c)
+	if err = c.route.serve(c); err != nil {
+		// The failure to find a model "gpt-4/activate" is really a wrong method.
+		if action, _ := match(http.MethodPost, r.URL.EscapedPath()); action.Method != method {
+			return wire.OtherMethod(w, r, action.Method)
+		}
+	}
+	return err
 }
 
-func (c call) awaitLatency(model *core.Model) (core.Pace, error) {
-	pace := c.Session.Pace(model, c.choices.Timing, c.choices.Seed)
-	return pace, core.Sleep(c.r.Context(), pace.Latency())
+// named makes a handler that serves the item which the path names.
+func named[T any](find func(*core.View, string) (T, error), serve func(call, T) error) func(call) error {
+	return func(c call) error {
+		item, err := lookUp(c, find)
+		if err == nil && c.route.Method == http.MethodPost && c.route.Requests == nil {
+			c.input, err = c.readInput(c.route.Request)
+		}
+		if err != nil {
+			return err
+		}
+		return serve(c, item)
+	}
 }
 
-// lookUp finds the item that the path names. An id may come encoded as one segment or
-// raw, and a raw one may itself hold escapes or a query.
-func lookUp[T any](c call, find func(id string) (T, error)) (T, error) {
+// lookUp tries each reading of an id, which may come encoded as one segment or raw. A raw one may itself hold escapes or a query.
+func lookUp[T any](c call, find func(*core.View, string) (T, error)) (T, error) {
 	decoded, _ := url.PathUnescape(c.parameter) // EscapedPath is always well formed.
 	ids := []string{decoded, c.parameter}
 	if query := c.r.URL.RawQuery; query != "" && c.route.suffix == "" {
 		ids = []string{decoded + "?" + query, c.parameter + "?" + query, decoded, c.parameter}
 	}
 	for _, id := range ids {
-		if item, err := find(id); err == nil {
+		if item, err := find(c.View, id); err == nil {
 			return item, nil
 		}
 	}
-	return find(decoded)
+	return find(c.View, decoded)
 }
 
-// missing turns the failure to find "gpt-4/activate" into the wrong method that it really is.
-func (c call) missing(err error) error {
-	if action, _ := c.router.match(http.MethodPost, c.r.URL.EscapedPath()); action.Method == http.MethodPost {
-		return wire.OtherMethod(c.w, c.r, action.Method)
-	}
-	return err
+// list answers with {name: [describe(item), …]}, which is encoded once for each view.
+func list[T, Described any](c call, name string, items []T, describe func(T) Described) error {
+	return c.send(c.Derive(c.route, func(*core.View) []byte { return jsonvalue.Marshal(wire.Object{name: lists.Map(items, describe)}) }))
 }
 
 func (c call) send(body []byte) error {
@@ -115,4 +98,4 @@ func (c call) send(body []byte) error {
 	return nil
 }
 
-func (c call) answer(value any) error { return c.send(wire.Marshal(value)) }
+func (c call) answer(value any) error { return c.send(jsonvalue.Marshal(value)) }

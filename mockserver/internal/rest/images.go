@@ -6,27 +6,24 @@ import (
 	"slices"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/backend"
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
-func (c call) paint(model *core.Model, in core.Input) error {
+func (c call) paint(model *config.Model, in core.Input) error {
 	if in["stream"] == true {
 		return c.wrongKind(http.StatusBadRequest, model, "no stream", schemas.Text)
 	}
-	request, samples := in.ImageRequest(c.choices.Seed)
-	if _, err := c.awaitLatency(model); err != nil {
+	if _, err := c.AwaitLatency(c.r.Context(), model); err != nil {
 		return err
 	}
-	return c.Session.Images(c.r.Context(), model, request, samples, func(pictures []backend.Picture) error {
-		c.sendPictures(model, pictures)
-		return nil
-	})
+	return c.Paint(c.r.Context(), model, in, func(pictures []backend.Picture) { c.sendPictures(model, pictures) })
 }
 
 // sendPictures encodes as it writes, so that no second copy of the images is held.
-func (c call) sendPictures(model *core.Model, pictures []backend.Picture) {
+func (c call) sendPictures(model *config.Model, pictures []backend.Picture) {
 	const piece = 3 * 16 << 10 // a multiple of 3, so that only the last is padded
 	c.w.Header().Set("Content-Type", "application/json")
 	buffer := wire.NewBuffer()

@@ -2,29 +2,22 @@ package rest
 
 import (
 	"net/http"
+	"slices"
 
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
 func (c call) inferWithActive() error {
-	model, err := c.Session.ActiveModel()
-	if err != nil {
-		return err
+	if c.Active == nil {
+		return core.Errorf(http.StatusConflict, "no_active_model", "no model is active: POST /model/{modelId}/activate first, or POST /model/{modelId}/infer")
 	}
-	return c.infer(model)
+	return c.infer(c.Active)
 }
 
-func (c call) inferWithNamed() error {
-	model, err := lookUp(c, c.view.Model)
-	if err != nil {
-		return err
-	}
-	return c.infer(model)
-}
-
-func (c call) infer(model *core.Model) error {
+func (c call) infer(model *config.Model) error {
 	switch upload := wire.IsUpload(c.r); {
 	case upload && model.Kind == schemas.Speech:
 		return c.transcribe(model)
@@ -44,18 +37,15 @@ func (c call) infer(model *core.Model) error {
 }
 
 // wrongKind refuses input that was meant for another kind of model, and points to one.
-func (c call) wrongKind(status int, model *core.Model, takes string, meant schemas.Kind) error {
+func (c call) wrongKind(status int, model *config.Model, takes string, meant schemas.Kind) error {
 	hint := ""
-	for _, other := range c.view.Models {
-		if other.Kind == meant {
-			hint = "; for " + capability(other) + ", POST /model/" + other.ID + "/infer"
-			break
-		}
+	if i := slices.IndexFunc(c.Models, func(other *config.Model) bool { return other.Kind == meant }); i >= 0 {
+		hint = "; for " + capabilities[meant] + ", POST /model/" + c.Models[i].ID + "/infer"
 	}
-	return core.Errorf(status, "wrong_model_kind", "%s does %s and takes %s%s", model.ID, capability(model), takes, hint)
+	return core.Errorf(status, "wrong_model_kind", "%s does %s and takes %s%s", model.ID, capabilities[model.Kind], takes, hint)
 }
 
 // startAnswer begins the object that every kind of inference answers with.
-func startAnswer(buffer *wire.Buffer, model *core.Model) *wire.Buffer {
+func startAnswer(buffer *wire.Buffer, model *config.Model) *wire.Buffer {
 	return buffer.Raw(`{"modelId":`).Quoted(model.ID).Raw(`,"response":`)
 }

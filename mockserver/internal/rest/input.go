@@ -18,8 +18,6 @@ func (c call) readInput(schema *schemas.Schema) (core.Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Windows tools put a byte order mark before the text, and RFC 8259 lets a reader ignore it.
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	if len(bytes.TrimSpace(data)) == 0 {
 		return core.Input{}, validate(schema, map[string]any{})
 	}

@@ -1,7 +1,7 @@
 package rest
 
 import (
-	"github.com/mcpconform/mcpconform/mockserver/internal/core"
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 	"github.com/mcpconform/mcpconform/schemas"
 )
@@ -14,46 +14,14 @@ type modelInfo struct {
 	Capabilities []string `json:"capabilities"`
 }
 
-func capability(model *core.Model) string {
-	switch model.Kind {
-	case schemas.Image:
-		return "image-generation"
-	case schemas.Speech:
-		return "speech-to-text"
-	default:
-		return "text-generation"
-	}
+var capabilities = map[schemas.Kind]string{schemas.Text: "text-generation", schemas.Image: "image-generation", schemas.Speech: "speech-to-text"}
+
+func describeModel(model *config.Model) modelInfo {
+	return modelInfo{model.ID, model.Name, model.Version, model.Description, []string{capabilities[model.Kind]}}
 }
 
-func describeModel(model *core.Model) modelInfo {
-	return modelInfo{model.ID, model.Name, model.Version, model.Description, []string{capability(model)}}
-}
-
-type modelList []byte
-
-func (c call) listModels() error {
-	return c.send(core.Derive(c.view, func(view *core.View) modelList { return list("models", view.Models, describeModel) }))
-}
-
-func (c call) getModel() error {
-	model, err := lookUp(c, c.view.Model)
-	if err != nil {
-		return c.missing(err)
-	}
-	return c.answer(describeModel(model))
-}
-
-func (c call) activateModel() error {
-	model, err := lookUp(c, c.view.Model)
-	if err != nil {
-		return err
-	}
-	if _, err := c.readInput(c.route.Request); err != nil {
-		return err
-	}
-	if err := c.Session.Activate(model.ID); err != nil {
-		return err
-	}
+func (c call) activateModel(model *config.Model) error {
+	c.Session.Activate(model.ID)
 	return c.answer(wire.Object{"activeModel": model.ID, "status": "activated"})
 }
 
@@ -61,17 +29,16 @@ func (c call) deactivateModel() error {
 	if _, err := c.readInput(c.route.Request); err != nil {
 		return err
 	}
-	return c.answer(wire.Object{"status": "deactivated", "previousModel": idOf(c.Session.Deactivate())})
+	return c.answer(wire.Object{"status": "deactivated", "previousModel": idOf(c.Session.Activate(""))})
 }
 
 func (c call) activeModel() error {
-	model, since := c.Session.Active()
-	if model == nil {
+	if c.Active == nil {
 		return c.answer(wire.Object{"activeModel": nil, "modelInfo": nil})
 	}
-	return c.answer(wire.Object{"activeModel": model.ID, "modelInfo": struct {
+	return c.answer(wire.Object{"activeModel": c.Active.ID, "modelInfo": struct {
 		modelInfo
 		Status      string `json:"status"`
 		ActivatedAt string `json:"activatedAt"`
-	}{describeModel(model), "activated", timestamp(since)}})
+	}{describeModel(c.Active), "activated", timestamp(c.ActivatedAt)}})
 }

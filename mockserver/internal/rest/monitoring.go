@@ -1,12 +1,14 @@
 package rest
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"sync/atomic"
 	"time"
 
-	"github.com/mcpconform/mcpconform/mockserver/internal/core"
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
 // Metrics counts a session's answers. The zero value is ready.
@@ -23,14 +25,12 @@ func (m *Metrics) Count(status int, took time.Duration) {
 	}
 }
 
-const running = "running"
-
 func timestamp(t time.Time) string {
 	return t.UTC().Truncate(time.Millisecond).Format(time.RFC3339Nano)
 }
 
 // idOf returns a model's id, or nil for no model.
-func idOf(model *core.Model) *string {
+func idOf(model *config.Model) *string {
 	if model == nil {
 		return nil
 	}
@@ -38,64 +38,31 @@ func idOf(model *core.Model) *string {
 }
 
 func (c call) serverInfo() error {
-	return c.answer(struct {
-		Name    string `json:"name"`
-		Version string `json:"version"`
-		Status  string `json:"status"`
-	}{c.view.Name, c.view.Version, running})
+	return c.answer(wire.Object{"name": c.Name, "version": c.Version, "status": "running"})
 }
 
 func (c call) serverStatus() error {
-	model, _ := c.Session.Active()
-	now, uptime := c.Session.Clock()
-	return c.answer(struct {
-		Status      string  `json:"status"`
-		ActiveModel *string `json:"activeModel"`
-		Uptime      int64   `json:"uptime"`
-		Timestamp   string  `json:"timestamp"`
-	}{running, idOf(model), int64(uptime / time.Second), timestamp(now)})
+	now := c.Now()
+	return c.answer(wire.Object{"status": "running", "activeModel": idOf(c.Active), "uptime": now.Sub(c.Started) / time.Second, "timestamp": timestamp(now)})
 }
 
 func (c call) checkHealth() error {
-	var health struct {
-		Status string `json:"status"`
-		Checks struct {
-			Models      string `json:"models"`
-			ActiveModel string `json:"activeModel"`
-			Modules     string `json:"modules"`
-		} `json:"checks"`
+	checks := wire.Object{
+		"models": "available", "activeModel": cmp.Or(idOf(c.Active), new("none")),
+		"modules": fmt.Sprintf("%d of %d enabled", len(c.Modules)-len(c.Disabled), len(c.Modules)),
 	}
-	checks, enabled := &health.Checks, 0
-	health.Status, checks.Models, checks.ActiveModel = "healthy", "available", "none"
-	if len(c.view.Models) == 0 {
-		checks.Models = "none"
+	if len(c.Models) == 0 {
+		checks["models"] = "none"
 	}
-	if model, _ := c.Session.Active(); model != nil {
-		checks.ActiveModel = model.ID
-	}
-	for _, module := range c.view.Modules {
-		if c.view.Enabled(module.Name) {
-			enabled++
-		}
-	}
-	checks.Modules = fmt.Sprintf("%d of %d enabled", enabled, len(c.view.Modules))
-	return c.answer(health)
+	return c.answer(wire.Object{"status": "healthy", "checks": checks})
 }
 
 func (c call) readMetrics() error {
-	var metrics struct {
-		Requests            int64   `json:"requests"`
-		AverageResponseTime float64 `json:"averageResponseTime"`
-		ErrorRate           float64 `json:"errorRate"`
-	}
 	// Errors are read first and counted last, so the rate never passes 1.
-	errors, nanoseconds := c.Metrics.errors.Load(), c.Metrics.nanoseconds.Load()
-	if metrics.Requests = c.Metrics.requests.Load(); metrics.Requests > 0 {
-		metrics.ErrorRate = float64(errors) / float64(metrics.Requests)
-		// By a frozen clock, nothing takes any time.
-		if c.Session.Settings().Clock == nil {
-			metrics.AverageResponseTime = float64(nanoseconds/metrics.Requests) / float64(time.Millisecond)
-		}
+	errors, nanoseconds, requests := c.Metrics.errors.Load(), c.Metrics.nanoseconds.Load(), c.Metrics.requests.Load()
+	if c.Clock != nil {
+		nanoseconds = 0 // By a frozen clock, nothing takes any time.
 	}
-	return c.answer(metrics)
+	average, errorRate := float64(nanoseconds/max(requests, 1))/float64(time.Millisecond), float64(errors)/float64(max(requests, 1))
+	return c.answer(wire.Object{"requests": requests, "averageResponseTime": average, "errorRate": errorRate})
 }

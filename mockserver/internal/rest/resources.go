@@ -18,20 +18,10 @@ func describeResource(resource *core.Resource) resourceInfo {
 	return resourceInfo{resource.URI, resource.Name, resource.Description, resource.Module}
 }
 
-type resourceList []byte
-
-func (c call) listResources() error {
-	return c.send(core.Derive(c.view, func(view *core.View) resourceList { return list("resources", view.Resources, describeResource) }))
-}
-
-// readResource answers with JSON content as it is, and wraps any other in JSON, as the standard asks.
-func (c call) readResource() error {
-	content, err := lookUp(c, c.view.ReadResource)
-	switch {
-	case err != nil:
-		return err
-	case strings.Contains(content.MimeType, "json") && json.Valid([]byte(content.Text)):
-		return c.send([]byte(content.Text))
+// sendResource answers with JSON content as it is, and wraps any other in JSON, as the standard asks.
+func (c call) sendResource(content map[string]string) error {
+	if text := []byte(content["text"]); strings.Contains(content["mimeType"], "json") && json.Valid(text) {
+		return c.send(text)
 	}
-	return c.answer(content.JSON())
+	return c.answer(content)
 }

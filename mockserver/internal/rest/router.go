@@ -3,13 +3,15 @@ package rest
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/mcpconform/mcpconform/internal/lists"
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
+	"github.com/mcpconform/mcpconform/mockserver/internal/core"
+	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
@@ -21,62 +23,49 @@ type route struct {
 	serve          func(call) error
 }
 
-// router matches escaped paths. ServeMux would not do: it redirects
-// /resources/weather://san-francisco, and a raw id may hold slashes.
-type router struct {
-	fixed map[string]*route
-	// patterns has those with a suffix first.
-	patterns []*route
+var handlers = map[string]func(call) error{
+	"server.info":       call.serverInfo,
+	"server.status":     call.serverStatus,
+	"models.list":       func(c call) error { return list(c, "models", c.Models, describeModel) },
+	"models.get":        named((*core.View).Model, func(c call, model *config.Model) error { return c.answer(describeModel(model)) }),
+	"models.activate":   named((*core.View).Model, call.activateModel),
+	"models.deactivate": call.deactivateModel,
+	"models.active":     call.activeModel,
+	"inference.active":  call.inferWithActive,
+	"inference.named":   named((*core.View).Model, call.infer),
+	"tools.list":        func(c call) error { return list(c, "tools", c.Tools, describeTool) },
+	"tools.call":        named((*core.View).Tool, call.runTool),
+	"resources.list":    func(c call) error { return list(c, "resources", c.Resources, describeResource) },
+	"resources.read":    named((*core.View).ReadResource, call.sendResource),
+	"modules.list":      call.listModules,
+	"modules.get":       named((*core.View).Module, call.getModule),
+	"modules.enable":    named((*core.View).Module, switchModule("enabled")),
+	"modules.disable":   named((*core.View).Module, switchModule("disabled")),
+	"health.check":      call.checkHealth,
+	"metrics.read":      call.readMetrics,
 }
 
-var routes = sync.OnceValue(func() *router {
-	handlers := map[string]func(call) error{
-		"server.info":       call.serverInfo,
-		"server.status":     call.serverStatus,
-		"models.list":       call.listModels,
-		"models.get":        call.getModel,
-		"models.activate":   call.activateModel,
-		"models.deactivate": call.deactivateModel,
-		"models.active":     call.activeModel,
-		"inference.active":  call.inferWithActive,
-		"inference.named":   call.inferWithNamed,
-		"tools.list":        call.listTools,
-		"tools.call":        call.callTool,
-		"resources.list":    call.listResources,
-		"resources.read":    call.readResource,
-		"modules.list":      call.listModules,
-		"modules.get":       call.getModule,
-		"modules.enable":    call.enableModule,
-		"modules.disable":   call.disableModule,
-		"health.check":      call.checkHealth,
-		"metrics.read":      call.readMetrics,
-	}
-	table := &router{fixed: map[string]*route{}}
+// routes has the most specific first: those with the most fixed text.
+var routes = sync.OnceValue(func() (all []*route) {
 	for _, endpoint := range schemas.Endpoints() {
-		prefix, rest, hasParameter := strings.Cut(endpoint.Path, "{")
+		prefix, rest, _ := strings.Cut(endpoint.Path, "{")
 		_, suffix, _ := strings.Cut(rest, "}")
-		next := &route{endpoint, prefix, suffix, handlers[endpoint.ID]}
-		if hasParameter {
-			table.patterns = append(table.patterns, next)
-		} else {
-			table.fixed[prefix] = next
-		}
+		all = append(all, &route{endpoint, prefix, suffix, handlers[endpoint.ID]})
 	}
-	slices.SortStableFunc(table.patterns, func(a, b *route) int { return cmp.Compare(len(b.suffix), len(a.suffix)) })
-	return table
+	slices.SortStableFunc(all, func(a, b *route) int { return cmp.Compare(len(b.prefix+b.suffix), len(a.prefix+a.suffix)) })
+	return all
 })
 
-// match returns the most specific route for a path that also has the method, if any does,
-// and its parameter, still escaped.
-func (t *router) match(method, path string) (found *route, parameter string) {
-	if found = t.fixed[path]; found != nil {
-		return found, ""
-	}
-	for _, candidate := range t.patterns {
+// match returns the most specific route for an escaped path that also has the method, if any does, and its parameter.
+// ServeMux would not do: it redirects /resources/weather://san-francisco, and a raw id may hold slashes.
+func match(method, path string) (found *route, parameter string) {
+	for _, candidate := range routes() {
 		rest, hasPrefix := strings.CutPrefix(path, candidate.prefix)
 		rest, hasSuffix := strings.CutSuffix(rest, candidate.suffix)
 		switch {
-		case !hasPrefix || !hasSuffix || rest == "":
+		case candidate.Path == path:
+			return candidate, ""
+		case !hasPrefix || !hasSuffix || rest == "" || candidate.prefix == candidate.Path:
 		case candidate.Method == method:
 			return candidate, rest
 		case found == nil:
@@ -89,10 +78,7 @@ func (t *router) match(method, path string) (found *route, parameter string) {
 // Resolve returns the id of the endpoint that serves a method and an escaped path, or "",
 // and the model, tool, resource or module that the path names.
 func Resolve(method, path string) (id, subject string) {
-	if method == http.MethodHead {
-		method = http.MethodGet
-	}
-	if found, parameter := routes().match(method, path); found != nil && found.Method == method {
+	if found, parameter := match(wire.Method(method), path); found != nil && found.Method == wire.Method(method) {
 		subject, _ = url.PathUnescape(parameter)
 		return found.ID, subject
 	}

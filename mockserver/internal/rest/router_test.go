@@ -22,7 +22,7 @@ func TestAnEncodedIDAlwaysReachesItsEndpoint(t *testing.T) {
 			for range 1 + random.IntN(4) {
 				id += pieces[random.IntN(len(pieces))]
 			}
-			found, parameter := routes().match(endpoint.Method, placeholder.ReplaceAllLiteralString(endpoint.Path, url.PathEscape(id)))
+			found, parameter := match(endpoint.Method, placeholder.ReplaceAllLiteralString(endpoint.Path, url.PathEscape(id)))
 			g.Expect(found.ID).To(Equal(endpoint.ID), id)
 			g.Expect(found.serve).NotTo(BeNil())
 			if placeholder.MatchString(endpoint.Path) {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/backend"
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
@@ -22,7 +23,7 @@ const (
 	maxFieldBytes = 16 << 10
 )
 
-func (c call) transcribe(model *core.Model) error {
+func (c call) transcribe(model *config.Model) error {
 	audio, err := c.readForm()
 	if err != nil {
 		return err
@@ -38,10 +39,10 @@ func (c call) transcribe(model *core.Model) error {
 	if formats := []string{"json", "verbose_json", "text", "srt", "vtt"}; !slices.Contains(formats, format) {
 		return core.Invalid("response_format: expected one of %s, got %.40q", strings.Join(formats, ", "), format)
 	}
-	if _, err := c.awaitLatency(model); err != nil {
+	if _, err := c.AwaitLatency(c.r.Context(), model); err != nil {
 		return err
 	}
-	transcript, err := c.Session.Transcribe(model, in.SpeechRequest(c.choices.Seed, audio), in.Text("file"))
+	transcript, err := c.Transcribe(model, in, audio, in.Text("file"))
 	if err != nil {
 		return err
 	}
@@ -72,9 +73,7 @@ func (c call) readForm() (audio backend.Audio, err error) {
 			c.r.PostForm.Set("file", part.FileName())
 			audio, err = listen(part)
 		}
-		if _, refused := errors.AsType[*core.Error](err); refused {
-			return audio, err
-		} else if err != nil {
+		if err != nil {
 			return audio, wire.ReadFailure(err, form)
 		}
 	}
@@ -118,7 +117,7 @@ func formInput(form url.Values) core.Input {
 	return in
 }
 
-func (c call) sendTranscript(model *core.Model, transcript backend.Transcript, format string) error {
+func (c call) sendTranscript(model *config.Model, transcript backend.Transcript, format string) error {
 	raw := func(mediaType, text string) error {
 		c.w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
 		c.w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -134,8 +133,7 @@ func (c call) sendTranscript(model *core.Model, transcript backend.Transcript, f
 	case "vtt":
 		return raw("text/vtt", transcript.VTT())
 	case "verbose_json":
-		seconds := float64(transcript.Duration.Milliseconds()) / 1000 // Seconds would give 3.7119999999999997.
-		answer["language"], answer["duration"], answer["segments"] = transcript.Language, seconds, transcript.Segments()
+		answer["language"], answer["duration"], answer["segments"] = transcript.Language, transcript.Duration, transcript.Cues
 	}
 	return c.answer(answer)
 }

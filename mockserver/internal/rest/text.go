@@ -5,22 +5,23 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/backend"
+	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
-func (c call) complete(model *core.Model, in core.Input) error {
+func (c call) complete(model *config.Model, in core.Input) error {
 	for _, name := range [...]string{"width", "height", "steps", "cfg_scale", "samples"} {
 		if in[name] != nil {
 			return c.wrongKind(http.StatusBadRequest, model, "no "+name, schemas.Image)
 		}
 	}
-	pace, err := c.awaitLatency(model)
+	pace, err := c.AwaitLatency(c.r.Context(), model)
 	if err != nil {
 		return err
 	}
-	completion, err := c.Session.Text(model, in.TextRequest(c.choices.Seed))
+	completion, err := c.Complete(model, in)
 	if err != nil {
 		return err
 	}
@@ -45,7 +46,7 @@ var eventStreamType, noCache = []string{"text/event-stream"}, []string{"no-cache
 const streamBatch = 32 << 10
 
 // stream sends a completion as events. It flushes only when it is about to wait.
-func (c call) stream(model *core.Model, completion backend.Completion, pace *core.Pace) {
+func (c call) stream(model *config.Model, completion backend.Completion, pace *core.Pace) {
 	header := c.w.Header()
 	header["Content-Type"], header["Cache-Control"] = eventStreamType, noCache
 	buffer := wire.NewBuffer()

@@ -2,7 +2,7 @@
 package wire
 
 import (
-	"encoding/json"
+	"cmp"
 	"encoding/json/jsontext"
 	"errors"
 	"net/http"
@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 )
 
@@ -32,21 +33,6 @@ func Send(w http.ResponseWriter, status int, body []byte) {
 	w.Write(body)
 }
 
-// Marshal encodes a value that the mock made itself, and so knows to be encodable.
-func Marshal(value any) []byte {
-	buffer := NewBuffer()
-	defer buffer.Release()
-	encoder := json.NewEncoder(buffer)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		panic(err)
-	}
-	return append([]byte(nil), buffer.Bytes[:len(buffer.Bytes)-1]...)
-}
-
-// JSON answers 200 with a value.
-func JSON(w http.ResponseWriter, value any) { Send(w, http.StatusOK, Marshal(value)) }
-
 // Refusal returns what a client is to be told of an error.
 func Refusal(err error) *core.Error {
 	if refusal, ok := errors.AsType[*core.Error](err); ok {
@@ -58,18 +44,13 @@ func Refusal(err error) *core.Error {
 // Fail answers with the error envelope, and the header that its status calls for.
 func Fail(w http.ResponseWriter, err error) {
 	refusal := Refusal(err)
-	supply := func(name, value string) {
-		if w.Header().Get(name) == "" {
-			w.Header().Set(name, value)
-		}
-	}
-	switch refusal.Status {
+	switch header := w.Header(); refusal.Status {
 	case http.StatusUnauthorized:
-		supply("WWW-Authenticate", `Bearer realm="mcpconform"`)
+		header.Set("WWW-Authenticate", cmp.Or(header.Get("WWW-Authenticate"), `Bearer realm="mcpconform"`))
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		supply("Retry-After", "1")
+		header.Set("Retry-After", cmp.Or(header.Get("Retry-After"), "1"))
 	}
-	Send(w, refusal.Status, Marshal(Object{"error": refusal}))
+	Send(w, refusal.Status, jsonvalue.Marshal(Object{"error": refusal}))
 }
 
 // OtherMethod deals with a method that a path does not serve: OPTIONS is
@@ -85,11 +66,11 @@ func OtherMethod(w http.ResponseWriter, r *http.Request, served ...string) error
 }
 
 // Method returns the method to route a request by. HEAD is served as GET.
-func Method(r *http.Request) string {
-	if r.Method == http.MethodHead {
+func Method(sent string) string {
+	if sent == http.MethodHead {
 		return http.MethodGet
 	}
-	return r.Method
+	return sent
 }
 
 // Buffer is reusable room in which to build an answer.
@@ -109,12 +90,6 @@ func (b *Buffer) Release() {
 		b.Bytes = b.Bytes[:0]
 		buffers.Put(b)
 	}
-}
-
-// Write appends p.
-func (b *Buffer) Write(p []byte) (int, error) {
-	b.Bytes = append(b.Bytes, p...)
-	return len(p), nil
 }
 
 // Raw appends text as it is.

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
@@ -13,6 +14,8 @@ import (
 )
 
 const (
+	// ByteOrderMark is put before text by Windows tools, and RFC 8259 lets a reader ignore it.
+	ByteOrderMark = "\uFEFF"
 	// MaxBody is the usual limit of a body that is not an upload.
 	MaxBody = 4 << 20
 	// maxUpload bounds a multipart body, which is read as it arrives and never held.
@@ -30,20 +33,18 @@ func IsUpload(r *http.Request) bool {
 	return len(values) > 0 && len(values[0]) >= len(prefix) && strings.EqualFold(values[0][:len(prefix)], prefix)
 }
 
-// Budget counts the bytes of the large bodies that a server holds.
-type Budget struct{ held atomic.Int64 }
-
 // Body is a request body that has been read whole. Its zero value is ready for Hold.
 type Body struct {
+	bytes.Reader
 	source   io.LimitedReader
-	reader   bytes.Reader
 	data     bytes.Buffer
 	reserved int64
 }
 
 // Hold reads a body of up to limit bytes and takes its place, so that the journal, the faults
-// and the endpoint all see it. An upload only gets its limit. Call Release afterwards.
-func (b *Body) Hold(w http.ResponseWriter, r *http.Request, limit int, budget *Budget) error {
+// and the endpoint all see it. An upload only gets its limit. held counts the bytes of a server's
+// large bodies. Call Release afterwards.
+func (b *Body) Hold(w http.ResponseWriter, r *http.Request, limit int, held *atomic.Int64) error {
 	switch {
 	case r.Body == nil || r.Body == http.NoBody:
 		return nil
@@ -59,10 +60,8 @@ func (b *Body) Hold(w http.ResponseWriter, r *http.Request, limit int, budget *B
 		return err
 	}
 	if b.data.Len() > smallBody {
-		if b.reserved = r.ContentLength; b.reserved <= 0 {
-			b.reserved = int64(limit)
-		}
-		if budget.held.Add(b.reserved) > maxHeld {
+		b.reserved = cmp.Or(max(r.ContentLength, 0), int64(limit))
+		if held.Add(b.reserved) > maxHeld {
 			return core.Errorf(http.StatusServiceUnavailable, "overloaded", "too many large requests are in progress: try again in a second")
 		}
 		b.data.Grow(max(0, int(r.ContentLength)-b.data.Len()) + bytes.MinRead)
@@ -73,7 +72,7 @@ func (b *Body) Hold(w http.ResponseWriter, r *http.Request, limit int, budget *B
 	if b.data.Len() > limit {
 		return tooLarge(int64(limit))
 	}
-	b.reader.Reset(b.data.Bytes())
+	b.Reset(b.data.Bytes())
 	r.Body = b
 	return nil
 }
@@ -89,40 +88,34 @@ func (b *Body) read(from io.Reader, limit int) error {
 // Bytes returns what Hold read.
 func (b *Body) Bytes() []byte { return b.data.Bytes() }
 
-// Read reads what Hold read.
-func (b *Body) Read(p []byte) (int, error) { return b.reader.Read(p) }
-
 // Close does nothing.
 func (*Body) Close() error { return nil }
 
 // Release makes the body ready for another request.
-func (b *Body) Release(budget *Budget) {
+func (b *Body) Release(held *atomic.Int64) {
 	if b.reserved > 0 {
-		budget.held.Add(-b.reserved)
+		held.Add(-b.reserved)
 		*b = Body{}
 	}
 	b.data.Reset()
 }
 
 // ReadBody returns the bytes of a body that is not an upload. They are valid until the request ends.
-func ReadBody(r *http.Request) ([]byte, error) {
+func ReadBody(r *http.Request) (data []byte, err error) {
 	if held, ok := r.Body.(*Body); ok {
-		return held.Bytes(), nil
-	}
-	if r.Body == nil || r.Body == http.NoBody {
-		return nil, nil
-	}
-	if IsUpload(r) {
+		data = held.Bytes()
+	} else if IsUpload(r) {
 		return nil, core.Errorf(http.StatusUnsupportedMediaType, "unsupported_media_type", "the body must be JSON, not a multipart form")
+	} else if r.Body != nil {
+		data, err = io.ReadAll(r.Body)
 	}
-	data, err := io.ReadAll(r.Body)
-	return data, ReadFailure(err, "the body")
+	return bytes.TrimPrefix(data, []byte(ByteOrderMark)), ReadFailure(err, "the body")
 }
 
-// ReadFailure words an error in reading part of a request, such as "the body". Nil stays nil.
+// ReadFailure words an error in reading part of a request, such as "the body". Nil and a refusal stay as they are.
 func ReadFailure(err error, what string) error {
-	if err == nil {
-		return nil
+	if _, worded := errors.AsType[*core.Error](err); worded || err == nil {
+		return err
 	}
 	if limit, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return tooLarge(limit.Limit)

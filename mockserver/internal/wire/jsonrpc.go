@@ -74,53 +74,38 @@ func PublicURL(r *http.Request) *url.URL {
 	return endpoint
 }
 
-// Message is a request, a notification or a response, as a client sent it.
+// Message is as much of a request, a notification or a response as is needed to route it.
 type Message struct {
-	Version string          `json:"jsonrpc"`
-	ID      json.RawMessage `json:"id,omitempty"`
-	Method  string          `json:"method,omitempty"`
-	Params  json.RawMessage `json:"params,omitempty"`
-	Result  json.RawMessage `json:"result,omitempty"`
-	Error   json.RawMessage `json:"error,omitempty"`
+	Version       string `json:"jsonrpc"`
+	Method        string
+	ID            json.RawMessage
+	Result, Error json.RawMessage
+	Params        struct {
+		Name, URI string
+		RequestID json.RawMessage
+		Meta      struct {
+			// Revision is set only by stateless clients.
+			Revision string `json:"io.modelcontextprotocol/protocolVersion"`
+		} `json:"_meta"`
+	}
+}
+
+// ParseMessage reads one message. It is empty for a batch and for what is not JSON.
+func ParseMessage(body []byte) *Message {
+	var message Message
+	_ = json.Unmarshal(body, &message) // A member of the wrong type counts as absent: refusing it is the job of the server.
+	return &message
 }
 
 // IsCall reports whether the message wants an answer.
 func (m *Message) IsCall() bool { return m.Method != "" && m.ID != nil }
 
-// Routing is what a message's params say about where it goes.
-type Routing struct {
-	Name      string          `json:"name"`
-	URI       string          `json:"uri"`
-	RequestID json.RawMessage `json:"requestId"`
-	Meta      struct {
-		// Revision is set only by stateless clients.
-		Revision string `json:"io.modelcontextprotocol/protocolVersion"`
-	} `json:"_meta"`
-}
-
-// Routing reads the params. A member of the wrong type counts as absent:
-// refusing it is the job of the method.
-func (m *Message) Routing() Routing {
-	var routing Routing
-	_ = json.Unmarshal(m.Params, &routing)
-	return routing
-}
-
 // Subject is the tool, prompt or resource that the message is about, which NameHeader mirrors.
 func (m *Message) Subject() string {
 	if m.Method == "resources/read" {
-		return m.Routing().URI
+		return m.Params.URI
 	}
-	return m.Routing().Name
-}
-
-// ParseMessage reads one message. It is empty for a batch, and for what is not JSON or has a member of the wrong type.
-func ParseMessage(body []byte) *Message {
-	var message Message
-	if json.Unmarshal(body, &message) != nil {
-		return &Message{}
-	}
-	return &message
+	return m.Params.Name
 }
 
 // EventData returns the message on a line of an event stream, or nil if the line holds none.

@@ -139,7 +139,7 @@ func again(resend Action) Rewriting {
 // respond answers without asking the server.
 func respond(rewritings ...Rewriting) Action {
 	return Reply(func(a *Answer, c *Call) {
-		WithJSON(http.StatusOK, wire.Message{Version: "2.0", ID: message(c).ID})(a, c)
+		WithJSON(http.StatusOK, Set("id", Swap(nil, Absent{})(c.Field("id")))(Object{"jsonrpc": "2.0"}))(a, c)
 	}, Together(rewritings...))
 }
 

@@ -24,7 +24,7 @@ func notifications(c *Call) bool { return message(c).Method != "" && !message(c)
 func stdio(c *Call) bool         { return wire.OverStdio(c.Request) }
 
 func stateless(c *Call) bool {
-	return message(c).Routing().Meta.Revision != "" || wire.HeaderRevision(c.Request).Stateless()
+	return message(c).Params.Meta.Revision != "" || wire.HeaderRevision(c.Request).Stateless()
 }
 
 var (

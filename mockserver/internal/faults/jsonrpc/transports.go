@@ -80,7 +80,7 @@ func headerFaults() []Fault {
 		Must("version-header-ignored", "http.version-header", "In a session, `MCP-Protocol-Version` may say anything.",
 			AllOf(inSession, calls), onErrorSaying("version", again(sendHeader(wire.VersionHeader, "")))),
 		Must("version-header-unchecked", "headers.version", "`MCP-Protocol-Version` is not compared with the body.",
-			statelessCalls, trustBody(wire.VersionHeader, func(m *wire.Message) string { return m.Routing().Meta.Revision })),
+			statelessCalls, trustBody(wire.VersionHeader, func(m *wire.Message) string { return m.Params.Meta.Revision })),
 		Must("method-header-unchecked", "headers.method", "`Mcp-Method` is not compared with the body.",
 			statelessCalls, trustBody(wire.MethodHeader, func(m *wire.Message) string { return m.Method })),
 		Must("name-header-unchecked", "headers.name", "`Mcp-Name` is not compared with the body.",

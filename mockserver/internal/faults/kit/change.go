@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
-	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
 type (
@@ -25,7 +24,7 @@ func Decode(data []byte) any {
 	return document.Value
 }
 
-func Encode(value any) []byte { return wire.Marshal(value) }
+func Encode(value any) []byte { return jsonvalue.Marshal(value) }
 
 // Indent spreads valid JSON over several lines.
 func Indent(text, indent string) string {
