@@ -20,11 +20,7 @@ type exchange struct {
 	request  http.Request
 	body     wire.Body
 	redactor journal.Redactor
-	progress
-}
 
-// progress is the part of an exchange that starts afresh with each request.
-type progress struct {
 	began   time.Time
 	outcome journal.Outcome
 	// session and seq are set for a request that a session's journal records.
@@ -40,13 +36,13 @@ var exchanges = sync.Pool{New: func() any { return new(exchange) }}
 
 func newExchange(w http.ResponseWriter, r *http.Request, redactor journal.Redactor) *exchange {
 	x := exchanges.Get().(*exchange)
-	x.w, x.request, x.redactor, x.progress = w, *r, redactor, progress{began: time.Now(), unread: r.ContentLength != 0}
+	x.w, x.request, x.redactor, x.began, x.unread = w, *r, redactor, time.Now(), r.ContentLength != 0
 	return x
 }
 
 func (x *exchange) release(bodies *atomic.Int64) {
 	x.body.Release(bodies)
-	x.w, x.request, x.progress = nil, http.Request{}, progress{}
+	*x = exchange{body: x.body}
 	exchanges.Put(x)
 }
 

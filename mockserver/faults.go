@@ -25,7 +25,7 @@ type Fault struct {
 func Faults() []Fault {
 	var all []Fault
 	for _, f := range faults.Catalogue() {
-		all = append(all, Fault{f.Name, f.Protocol(), f.Theme, f.Description, f.Legality == "legal", f.Legality, slices.Clone(f.Trips)})
+		all = append(all, Fault{f.Name, f.Protocol, f.Theme, f.Description, f.Legality == "legal", f.Legality, slices.Clone(f.Trips)})
 	}
 	return all
 }

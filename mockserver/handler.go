@@ -1,6 +1,7 @@
 package mockserver
 
 import (
+	"cmp"
 	"net"
 	"net/http"
 	"net/url"
@@ -59,12 +60,11 @@ func (s *Server) dispatch(x *exchange, r *http.Request) error {
 	}
 	switch {
 	case s.credentials.Required() && name == "" && strings.HasPrefix(r.URL.Path, jsonrpc.MetadataPath):
-		jsonrpc.ServeMetadata(x, r)
-		return nil
+		return serveDocument(x, r, jsonrpc.Metadata(r))
 	case pathErr != nil:
 		return pathErr
 	case r.URL.Path == "/openapi.json":
-		return serveOpenAPI(x, r)
+		return serveDocument(x, r, openAPI())
 	case strings.HasPrefix(r.URL.Path, controlPath+"/"):
 		x.routine = r.Method == http.MethodGet
 		if err := s.credentials.CheckControl(x, r, exposed); err != nil {
@@ -98,9 +98,7 @@ func (s *Server) enter(r *http.Request) (name string, err error) {
 			return "", core.Invalid("a session's name, in %sNAME, must have 1 to %d bytes", sessionPrefix, maxSessionName)
 		}
 	}
-	if path == "" {
-		path = "/"
-	}
+	path = cmp.Or(path, "/")
 	decoded, _ := url.PathUnescape(path) // EscapedPath is always well formed.
 	r.URL = &url.URL{Path: decoded, RawPath: path, RawQuery: r.URL.RawQuery}
 	return name, nil

@@ -51,7 +51,7 @@ func TestJSONRPCSharesEachNamedSessionWithREST(t *testing.T) {
 	}
 }
 
-func TestJSONRPCRefusesStrangers(t *testing.T) {
+func TestJSONRPCRefusesForeignSitesAndMissingCredentials(t *testing.T) {
 	g := NewWithT(t)
 	server := rpcServer(t, mockserver.Options{Token: "s3cret-token"})
 	const authorization, token = "Authorization", "Bearer s3cret-token"

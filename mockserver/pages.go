@@ -10,7 +10,7 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
-// The playground and the OpenAPI document are the same for everyone, so they need no credentials and start no session.
+// The playground and the documents are the same for everyone, so they need no credentials and start no session.
 
 // servePlayground reports whether the request was for the playground.
 func servePlayground(w http.ResponseWriter, r *http.Request) bool {
@@ -28,10 +28,10 @@ func servePlayground(w http.ResponseWriter, r *http.Request) bool {
 
 var openAPI = sync.OnceValue(func() []byte { return apidoc.OpenAPI(".") })
 
-func serveOpenAPI(w http.ResponseWriter, r *http.Request) error {
+func serveDocument(w http.ResponseWriter, r *http.Request, document []byte) error {
 	if wire.Method(r.Method) != http.MethodGet {
 		return wire.OtherMethod(w, r, http.MethodGet)
 	}
-	wire.Send(w, http.StatusOK, openAPI())
+	wire.Send(w, http.StatusOK, document)
 	return nil
 }

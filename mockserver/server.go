@@ -128,14 +128,11 @@ func checkTiming(options Options) error {
 // parseBasePath returns the path escaped, with a slash before it and none after.
 func parseBasePath(text string) (string, error) {
 	trimmed := strings.Trim(text, "/")
-	if trimmed == "" {
-		return "", nil
-	}
 	parsed, err := url.Parse("/" + trimmed)
 	if err != nil || strings.ContainsAny(trimmed, "?#") || path.Clean(parsed.Path) != parsed.Path {
 		return "", fmt.Errorf("the base path %q must be a plain path, such as /api/v1", text)
 	}
-	return parsed.EscapedPath(), nil
+	return strings.TrimSuffix(parsed.EscapedPath(), "/"), nil
 }
 
 // BaseURL returns the URL at which the server answers when it serves on a listener with that address.

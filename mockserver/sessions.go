@@ -141,10 +141,11 @@ func (all *sessions) configure(name string, afresh bool, change config.Settings,
 	if change.Faults.Given {
 		s.faults.Set(change.Faults.Value)
 	}
+	now, err := s.Begin(nil)
 	return wire.Object{
-		"seed": s.Seed(), "clock": s.State().Clock, "timing": s.State().OwnTiming,
+		"seed": now.Seed, "clock": now.Clock, "timing": now.OwnTiming,
 		"faults": s.faults.Rules(), "answers": append([]config.Answer{}, s.answers...),
-	}, nil
+	}, err
 }
 
 // trimJournals keeps the journals within their limit, at the cost of the sessions that have been quiet longest.

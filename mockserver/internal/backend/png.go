@@ -36,9 +36,7 @@ func encodePNG(ctx context.Context, width, height int, paintRow func(y int, row 
 		}
 		paintRow(y, row[:size])
 		subtract(line[1:], row, above)
-		if _, err := compressor.Write(line[:1+size]); err != nil {
-			return nil, err
-		}
+		_, _ = compressor.Write(line[:1+size]) // Close reports any error.
 		row, above = above, row
 	}
 	if err := compressor.Close(); err != nil {

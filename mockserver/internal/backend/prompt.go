@@ -108,15 +108,7 @@ const (
 )
 
 func (w word) role() role {
-	// Lower-casing on the stack spares an allocation for each capitalised word.
-	var lower [len("describe")]byte
-	if len(w.text) > len(lower) {
-		return meaning
-	}
-	for i := range len(w.text) {
-		lower[i] = w.text[i] | 0x20
-	}
-	switch string(lower[:len(w.text)]) {
+	switch strings.ToLower(w.text) {
 	case "of":
 		return link
 	case "story", "stories", "tale", "fable", "poem":

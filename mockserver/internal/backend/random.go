@@ -52,13 +52,6 @@ func newSampler(input random, seed uint64, temperature, topP float64) sampler {
 
 // choose returns a number from 0 to n-1.
 func (s *sampler) choose(n int) int {
-	reach := uint64(n) * s.temperature
-	if nucleus := max(uint64(n)*s.topP, one); reach > nucleus {
-		reach = nucleus
-	}
-	choice := s.ranking.below(n) + int(s.noise.next()>>48*reach>>32)
-	if choice >= n {
-		choice -= n
-	}
-	return choice
+	reach := min(uint64(n)*s.temperature, max(uint64(n)*s.topP, one))
+	return (s.ranking.below(n) + int(s.noise.next()>>48*reach>>32)) % n
 }

@@ -73,10 +73,10 @@ func (r Request) Paint(ctx context.Context, model *config.Model, in Input, send 
 
 // paint waits for a processor, so that a queue of images does not slow every other request.
 func (s *Service) paint(ctx context.Context, request backend.ImageRequest) (backend.Picture, error) {
-	s.easelsOnce.Do(func() { s.easels = make(chan struct{}, runtime.GOMAXPROCS(0)) })
+	s.paintersOnce.Do(func() { s.painters = make(chan struct{}, runtime.GOMAXPROCS(0)) })
 	select {
-	case s.easels <- struct{}{}:
-		defer func() { <-s.easels }()
+	case s.painters <- struct{}{}:
+		defer func() { <-s.painters }()
 		return backend.Paint(ctx, request)
 	case <-ctx.Done():
 		return backend.Picture{}, ctx.Err()
@@ -102,10 +102,7 @@ func (r Request) Transcribe(model *config.Model, in Input, audio backend.Audio, 
 // scripted returns the session's scripted reply, else the configuration's, else nil.
 // A sequence's last reply repeats.
 func (r Request) scripted(model *config.Model, prompt string) *reply {
-	found := r.ownScript.match(model, prompt)
-	if found == nil {
-		found = r.script.match(model, prompt)
-	}
+	found := cmp.Or(r.ownScript.match(model, prompt), r.script.match(model, prompt))
 	if found == nil {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"net/http"
 	"strconv"
 
@@ -23,7 +24,8 @@ type Request struct {
 
 // Begin reads the headers of a request.
 func (s *Session) Begin(header http.Header) (r Request, err error) {
-	r = Request{State: s.State(), Seed: s.Seed(), session: s}
+	now := s.State()
+	r = Request{State: now, Seed: *cmp.Or(now.ownSeed, new(cmp.Or(s.service.Seed, now.seed))), session: s}
 	if values := header[seedHeader]; len(values) > 0 {
 		if r.Seed, err = strconv.ParseUint(values[0], 10, 64); err != nil {
 			return r, Invalid("%s: expected a whole number, 0 or more, got %.40q", seedHeader, values[0])

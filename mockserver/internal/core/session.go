@@ -20,9 +20,9 @@ type Service struct {
 
 	catalog  atomic.Pointer[Catalog]
 	painting atomic.Int64
-	// easels has a slot for each picture being painted.
-	easels     chan struct{}
-	easelsOnce sync.Once
+	// painters has a slot for each picture being painted.
+	painters     chan struct{}
+	paintersOnce sync.Once
 }
 
 // SetCatalog makes every session serve c from its next request on.
@@ -105,12 +105,6 @@ func (s *Session) change(edit func(*State)) (old *State) {
 
 // Now is the time by the session's clock.
 func (st *State) Now() time.Time { return *cmp.Or(st.Clock, new(time.Now())) }
-
-// Seed returns the seed of the session's answers.
-func (s *Session) Seed() uint64 {
-	now := s.State()
-	return *cmp.Or(now.ownSeed, new(cmp.Or(s.service.Seed, now.seed)))
-}
 
 // Configure changes the session's own settings; script is made from their answers.
 // Moving a frozen clock forward adds to the uptime; any other change of clock starts the uptime again.

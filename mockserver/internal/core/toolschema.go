@@ -8,7 +8,9 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/internal/validator"
+	"github.com/mcpconform/mcpconform/schemas"
 )
 
 // compile takes a schema that a user wrote for a tool, in any dialect from draft-04 to 2020-12.
@@ -44,9 +46,6 @@ func validate(compiled *jsonschema.Schema, value any) error {
 // firstCauses gives the first few causes of a validation error on one line.
 func firstCauses(err error, value any) error {
 	violations := validator.Explain(err, value)
-	var causes []string
-	for _, violation := range violations[:min(len(violations), 3)] {
-		causes = append(causes, fmt.Sprintf("%.300s", violation))
-	}
+	causes := lists.Map(violations[:min(len(violations), 3)], func(v schemas.Violation) string { return fmt.Sprintf("%.300s", v) })
 	return errors.New(strings.Join(causes, "; "))
 }

@@ -29,11 +29,13 @@ type armed struct {
 }
 
 func arm(rules []config.FaultRule) []*armed {
-	return lists.Map(rules, func(rule config.FaultRule) *armed { return &armed{FaultRule: rule, fault: byName()[rule.Name]} })
+	return lists.Map(rules, func(rule config.FaultRule) *armed {
+		return &armed{FaultRule: rule, fault: &Catalogue()[find(rule.Name)]}
+	})
 }
 
 func (a *armed) covers(r *http.Request) bool {
-	return (a.Endpoint == "" || a.Endpoint == rest.EndpointID(r.Method, r.URL.EscapedPath())) && a.fault.Applies(r)
+	return (a.Endpoint == "" || a.Endpoint == rest.Resolve(r.Method, r.URL.EscapedPath()).Endpoint) && a.fault.Applies(r)
 }
 
 // take counts a request against the rule's rate and times, and reports whether the fault is to act on it.
@@ -106,7 +108,7 @@ func (b *Board) Idle() bool { return len(b.armed()) == 0 }
 
 // ActsOnJSONRPC reports whether the session has a fault for that protocol.
 func (b *Board) ActsOnJSONRPC() bool {
-	return slices.ContainsFunc(b.armed(), func(a *armed) bool { return a.fault.Protocol() == kit.JSONRPC })
+	return slices.ContainsFunc(b.armed(), func(a *armed) bool { return a.fault.Protocol == kit.JSONRPC })
 }
 
 // Wrap returns next behind the session's faults, and inside them those of a request's header.

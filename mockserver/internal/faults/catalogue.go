@@ -22,13 +22,10 @@ const maxRules = 100
 // Catalogue returns every fault, theme by theme, those of the REST protocol first.
 var Catalogue = sync.OnceValue(func() []kit.Fault { return slices.Concat(rest.Faults(), jsonrpc.Faults()) })
 
-var byName = sync.OnceValue(func() map[string]*kit.Fault {
-	index := map[string]*kit.Fault{}
-	for i, fault := range Catalogue() {
-		index[fault.Name] = &Catalogue()[i]
-	}
-	return index
-})
+// find returns the place of a fault in the catalogue, or -1.
+func find(name string) int {
+	return slices.IndexFunc(Catalogue(), func(f kit.Fault) bool { return f.Name == name })
+}
 
 // Parse reads rules such as "NAME:times=2:endpoint=models.list, OTHER:rate=0.1".
 func Parse(texts ...string) ([]config.FaultRule, error) {
@@ -66,7 +63,7 @@ func Check(rules []config.FaultRule) error {
 	}
 	for _, rule := range rules {
 		switch {
-		case byName()[rule.Name] == nil:
+		case find(rule.Name) < 0:
 			return fmt.Errorf("there is no fault %.60q; `mcpconform faults` lists them", rule.Name)
 		case rule.Times != nil && *rule.Times < 1:
 			return fmt.Errorf("%s: times must be 1 or more", rule.Name)

@@ -17,7 +17,7 @@ var update = flag.Bool("update", false, "write the catalogue into docs/faults.md
 func TestEveryFaultIsWellFormed(t *testing.T) {
 	g := NewWithT(t)
 	for i, fault := range Catalogue() {
-		g.Expect(byName()[fault.Name]).To(BeIdenticalTo(&Catalogue()[i]), "two faults are called %s", fault.Name)
+		g.Expect(find(fault.Name)).To(Equal(i), "two faults are called %s", fault.Name)
 		g.Expect(fault.Name).To(MatchRegexp(`^[a-z0-9]+(-[a-z0-9]+)*$`))
 		g.Expect(fault.Description).To(MatchRegexp(`^\S.*\.$`), fault.Name)
 		g.Expect(fault.Theme).NotTo(BeEmpty(), fault.Name)
@@ -44,8 +44,8 @@ func catalogueAsMarkdown() string {
 	var out strings.Builder
 	var protocol, theme string
 	for _, fault := range Catalogue() {
-		if fault.Protocol() != protocol {
-			fmt.Fprintf(&out, "\n## %s faults\n", titles[fault.Protocol()])
+		if fault.Protocol != protocol {
+			fmt.Fprintf(&out, "\n## %s faults\n", titles[fault.Protocol])
 		}
 		if fault.Theme != theme {
 			fmt.Fprintf(&out, "\n### %s\n\n| Name | Behaviour | Legal | Reported by |\n|---|---|---|---|\n", fault.Theme)
@@ -56,7 +56,7 @@ func catalogueAsMarkdown() string {
 		}
 		fmt.Fprintf(&out, "| `%s` | %s | %s | %s |\n", fault.Name, strings.ReplaceAll(fault.Description, "|", `\|`),
 			verdicts[fault.Legality], strings.Join(trips, ", "))
-		protocol, theme = fault.Protocol(), fault.Theme
+		protocol, theme = fault.Protocol, fault.Theme
 	}
 	return out.String()
 }

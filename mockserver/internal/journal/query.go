@@ -110,7 +110,7 @@ func (r record) entry(seq int64, redactor Redactor) Entry {
 	o := r.outcome
 	e := Entry{
 		Seq: seq, Time: r.at.UTC(), Method: lines[0], Path: redactor.Text(path), Query: redactor.form(query),
-		Endpoint: rest.EndpointID(lines[0], path), Headers: map[string]string{}, BodyTruncated: r.truncated,
+		Endpoint: rest.Resolve(lines[0], path).Endpoint, Headers: map[string]string{}, BodyTruncated: r.truncated,
 		Status: o.Status, Error: o.Cause, Faults: append([]string{}, o.Faults...),
 		DurationMs: float64(o.Took.Microseconds()) / 1000, ResponseBytes: o.Sent, Done: o.Done,
 	}

@@ -81,7 +81,8 @@ func (c *call) answer(result object) error {
 		if !encoded {
 			value = encode(result[name])
 		}
-		response.Bytes = append(response.Raw(separator).Quoted(name).Raw(":").Bytes, value...)
+		response.Raw(separator).Quoted(name).Raw(":")
+		response.Bytes = append(response.Bytes, value...)
 		separator = ","
 	}
 	c.respond(http.StatusOK, response.Raw("}}").Bytes)

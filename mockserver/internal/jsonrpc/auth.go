@@ -21,19 +21,14 @@ func Challenge(r *http.Request) string {
 	return challenge
 }
 
-// ServeMetadata describes the resource whose path follows MetadataPath. The
+// Metadata describes the resource whose path follows MetadataPath. The
 // protocol demands an authorization server, so the mock names itself, though it issues no tokens.
-func ServeMetadata(w http.ResponseWriter, r *http.Request) {
-	if r.Method != http.MethodGet && r.Method != http.MethodHead {
-		w.Header().Set("Allow", "GET, HEAD")
-		Refuse(w, http.StatusMethodNotAllowed, "the resource metadata is read with GET")
-		return
-	}
+func Metadata(r *http.Request) []byte {
 	resource := wire.PublicURL(r)
 	resource.Path = strings.TrimPrefix(resource.Path, MetadataPath)
-	wire.Send(w, http.StatusOK, encode(object{
+	return encode(object{
 		"resource":                 resource.String(),
 		"authorization_servers":    []string{resource.Scheme + "://" + resource.Host},
 		"bearer_methods_supported": []string{"header"},
-	}))
+	})
 }

@@ -21,8 +21,8 @@ func (discard) Write(p []byte) (int, error) { return len(p), nil }
 
 func benchmarkEras(b *testing.B, name, configuration, method, params string) {
 	r := newRig(b, configuration)
-	run := func(era, body string, headers ...string) {
-		b.Run(name+"/"+era, func(b *testing.B) {
+	run := func(client, body string, headers ...string) {
+		b.Run(name+"/"+client, func(b *testing.B) {
 			answer := r.send(http.MethodPost, body, headers...)
 			r.Expect([]any{answer.code(), answer.at("result/isError")}).To(Equal([]any{0, nil}))
 			b.ReportAllocs()

@@ -42,7 +42,6 @@ type client struct {
 	listening atomic.Bool
 
 	// These are guarded by Clients.mu.
-	idle     *time.Timer
 	requests int
 	lastUse  uint64
 	usedAt   time.Time
@@ -60,12 +59,11 @@ func (t *Clients) admit(owner *API, revision revisions.Revision) (string, error)
 	}
 	t.uses++
 	life, end := context.WithCancel(owner.Session.Life)
-	id, idle := rand.Text(), time.AfterFunc(maxIdle, end)
-	t.byID[id] = &client{owner: owner, revision: revision, life: life, end: end, idle: idle, lastUse: t.uses, usedAt: time.Now()}
+	id := rand.Text()
+	t.byID[id] = &client{owner: owner, revision: revision, life: life, end: end, lastUse: t.uses, usedAt: time.Now()}
 	context.AfterFunc(life, func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		idle.Stop()
 		delete(t.byID, id)
 	})
 	return id, nil
@@ -98,10 +96,9 @@ func (t *Clients) hold(owner *API, id string) *client {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	held := t.byID[id]
-	if held == nil || held.owner != owner || held.life.Err() != nil {
+	if held == nil || held.owner != owner || held.life.Err() != nil || held.requests == 0 && time.Since(held.usedAt) >= maxIdle {
 		return nil
 	}
-	held.idle.Stop()
 	held.requests++
 	return held
 }
@@ -110,10 +107,8 @@ func (t *Clients) release(held *client) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.uses++
+	held.requests--
 	held.lastUse, held.usedAt = t.uses, time.Now()
-	if held.requests--; held.requests == 0 && held.life.Err() == nil {
-		held.idle.Reset(maxIdle)
-	}
 }
 
 // inFlight holds the way to cancel each of a client's calls, by its id.

@@ -32,7 +32,7 @@ func TestBadMessagesInASessionGetJSONRPCErrors(t *testing.T) {
 		{"nested deeply", requestBody("ping", `{"a":`+strings.Repeat("[", 2000)+strings.Repeat("]", 2000)+`}`), 400, wire.InvalidRequest, 1.0},
 		{"batch", `[` + requestBody("ping", "") + `]`, 400, wire.InvalidRequest, nil},
 		{"unknown method", requestBody("tools/destroy", ""), 200, wire.MethodNotFound, 1.0},
-		{"method of the other era", requestBody("server/discover", ""), 200, wire.MethodNotFound, 1.0},
+		{"stateless method in a session", requestBody("server/discover", ""), 200, wire.MethodNotFound, 1.0},
 		{"notification with an id", requestBody("notifications/initialized", ""), 200, wire.MethodNotFound, 1.0},
 		{"params by position", requestBody("tools/list", "[]"), 200, wire.InvalidParams, 1.0},
 		{"no params", `{"jsonrpc":"2.0","id":1,"method":"tools/call"}`, 200, wire.InvalidParams, 1.0},

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -22,14 +23,11 @@ import (
 // maxModelName leaves room, within the 128 characters of a tool's name, for a number that tells two apart.
 const maxModelName = 120
 
+var notInNames = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\w.-]`) })
+
 // modelTool describes the tool that runs a model.
 func modelTool(model *config.Model) listed {
-	name := strings.Map(func(r rune) rune {
-		if r == '-' || r == '.' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
-			return r
-		}
-		return '_'
-	}, model.ID)
+	name := notInNames().ReplaceAllString(model.ID, "_")
 	return listed{
 		Name: name[:min(len(name), maxModelName)], Title: model.Name,
 		Description: cmp.Or(model.Description, fmt.Sprintf("The %s model %s", model.Kind, model.ID)),

@@ -63,9 +63,6 @@ func (c *call) complete(context.Context) error {
 			}
 		}
 	}
-	return c.answer(object{"completion": struct {
-		Values  []string `json:"values"`
-		Total   int      `json:"total,omitempty"`
-		HasMore bool     `json:"hasMore,omitempty"`
-	}{values[:min(len(values), maxCompletions)], len(values), len(values) > maxCompletions}})
+	shown := values[:min(len(values), maxCompletions)]
+	return c.answer(object{"completion": object{"values": shown, "total": len(values), "hasMore": len(shown) < len(values)}})
 }

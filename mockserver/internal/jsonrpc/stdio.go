@@ -99,7 +99,11 @@ func (b *bridge) serve(ctx context.Context, line []byte) {
 	}
 	switch {
 	case message.Method == "initialize":
-		b.initialize(r, message)
+		// It is answered before the next line is read, as that needs its session.
+		if session := b.exchange(r, message).Get(wire.SessionHeader); session != "" {
+			b.session = session
+			b.start(&b.streams, b.request(ctx, http.MethodGet, nil), &wire.Message{})
+		}
 	case message.Method == wire.Listen:
 		b.start(&b.streams, r, message)
 	case message.IsCall():
@@ -109,14 +113,6 @@ func (b *bridge) serve(ctx context.Context, line []byte) {
 			b.inFlight.cancel(message.Params.RequestID)
 		}
 		b.exchange(r, message)
-	}
-}
-
-// initialize is answered before the next line is read, as that needs its session.
-func (b *bridge) initialize(r *http.Request, message *wire.Message) {
-	if session := b.exchange(r, message).Get(wire.SessionHeader); session != "" {
-		b.session = session
-		b.start(&b.streams, b.request(r.Context(), http.MethodGet, nil), &wire.Message{})
 	}
 }
 

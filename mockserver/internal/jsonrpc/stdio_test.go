@@ -26,7 +26,7 @@ func (r *rig) pipe(t *testing.T, input ...string) []string {
 	return strings.FieldsFunc(out.String(), func(c rune) bool { return c == '\n' })
 }
 
-func TestStdioServesBothErasAndSurvivesBadLines(t *testing.T) {
+func TestStdioServesBothKindsOfClientAndSurvivesBadLines(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, `tools: [{name: "é", inputSchema: {type: object, properties: {zone: {type: string, x-mcp-header: Zone}}}}]`)
 		r.Expect(r.pipe(t,

@@ -3,7 +3,6 @@ package jsonrpc
 import (
 	"context"
 	"fmt"
-	"maps"
 
 	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/internal/lists"
@@ -12,8 +11,7 @@ import (
 )
 
 func (c *call) callTool(ctx context.Context) error {
-	input := object{}
-	maps.Copy(input, jsonvalue.Object(c.params["arguments"]))
+	input := jsonvalue.Object(c.params["arguments"])
 	var failed error
 	if c.model != nil {
 		failed = c.infer(ctx, input)

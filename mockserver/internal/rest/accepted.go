@@ -2,7 +2,6 @@ package rest
 
 import (
 	"encoding/json"
-	"slices"
 	"strconv"
 	"sync"
 
@@ -41,24 +40,17 @@ func check(schema *schemas.Schema, value any) []schemas.Violation {
 }
 
 // outline appends all of a request but the text of its strings, which no request schema looks at.
-// It is nil for anything but a small, flat object.
+// It is nil for anything but a small, flat object. Members come in any order, so one request has a few outlines.
 func outline(key []byte, schema *schemas.Schema, value any) []byte {
 	const separator = 0xff // in no name, since it is not UTF-8
 	members, isObject := value.(map[string]any)
 	if !isObject {
 		return nil
 	}
-	names := make([]string, 0, 8)
-	for name := range members {
-		if names = append(names, name); len(names) > maxOutline {
-			return nil
-		}
-	}
-	slices.Sort(names)
 	key = append(key, schema.Name()...)
-	for _, name := range names {
+	for name, member := range members {
 		key = append(append(append(key, separator), name...), separator)
-		switch member := members[name].(type) {
+		switch member := member.(type) {
 		case string:
 		case json.Number:
 			key = append(key, member...)

@@ -1,14 +1,15 @@
 package rest
 
 import (
+	"bufio"
 	"encoding/base64"
+	"fmt"
 	"net/http"
-	"slices"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/mockserver/internal/backend"
 	"github.com/mcpconform/mcpconform/mockserver/internal/config"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
-	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
@@ -24,25 +25,17 @@ func (c call) paint(model *config.Model, in core.Input) error {
 
 // sendPictures encodes as it writes, so that no second copy of the images is held.
 func (c call) sendPictures(model *config.Model, pictures []backend.Picture) {
-	const piece = 3 * 16 << 10 // a multiple of 3, so that only the last is padded
 	c.w.Header().Set("Content-Type", "application/json")
-	buffer := wire.NewBuffer()
-	defer buffer.Release()
-	startAnswer(buffer, model).Raw("[")
-	for i, picture := range pictures {
-		if i > 0 {
-			buffer.Raw(",")
-		}
-		buffer.Raw(`{"base64":"`)
-		for part := range slices.Chunk(picture.PNG, piece) {
-			if buffer.Bytes = base64.StdEncoding.AppendEncode(buffer.Bytes, part); len(buffer.Bytes) > piece {
-				if _, err := c.w.Write(buffer.Bytes); err != nil {
-					return
-				}
-				buffer.Bytes = buffer.Bytes[:0]
-			}
-		}
-		buffer.Raw(`","seed":`).Int(int64(picture.Seed)).Raw(`,"finishReason":"SUCCESS"}`)
+	out := bufio.NewWriterSize(c.w, 64<<10)
+	before := fmt.Sprintf(`{"modelId":%s,"response":[`, jsonvalue.Marshal(model.ID))
+	for _, picture := range pictures {
+		fmt.Fprint(out, before, `{"base64":"`)
+		encoder := base64.NewEncoder(base64.StdEncoding, out)
+		_, _ = encoder.Write(picture.PNG) // It fails only once the client has left.
+		encoder.Close()
+		fmt.Fprintf(out, `","seed":%d,"finishReason":"SUCCESS"}`, picture.Seed)
+		before = ","
 	}
-	c.w.Write(buffer.Raw("]}").Bytes)
+	fmt.Fprint(out, "]}")
+	out.Flush()
 }

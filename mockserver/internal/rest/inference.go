@@ -44,8 +44,3 @@ func (c call) wrongKind(status int, model *config.Model, takes string, meant sch
 	}
 	return core.Errorf(status, "wrong_model_kind", "%s does %s and takes %s%s", model.ID, capabilities[model.Kind], takes, hint)
 }
-
-// startAnswer begins the object that every kind of inference answers with.
-func startAnswer(buffer *wire.Buffer, model *config.Model) *wire.Buffer {
-	return buffer.Raw(`{"modelId":`).Quoted(model.ID).Raw(`,"response":`)
-}

@@ -21,7 +21,11 @@ func (c call) readInput(schema *schemas.Schema) (core.Input, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return core.Input{}, validate(schema, map[string]any{})
 	}
-	document, err := decode(data)
+	if len(data) > 256<<10 {
+		decodingLarge.Lock()
+		defer decodingLarge.Unlock()
+	}
+	document, err := schemas.Decode(data)
 	if err != nil {
 		return nil, core.Errorf(http.StatusBadRequest, "invalid_json", "the body is not valid JSON: %v%s", err, c.jsonHint(data))
 	}
@@ -34,14 +38,6 @@ func (c call) readInput(schema *schemas.Schema) (core.Input, error) {
 
 // decodingLarge lets one large body at a time be decoded: 4 MiB of tiny values takes twenty times that.
 var decodingLarge sync.Mutex
-
-func decode(data []byte) (schemas.Document, error) {
-	if len(data) > 256<<10 {
-		decodingLarge.Lock()
-		defer decodingLarge.Unlock()
-	}
-	return schemas.Decode(data)
-}
 
 func (c call) jsonHint(data []byte) string {
 	switch {

@@ -10,20 +10,15 @@ import (
 	"github.com/mcpconform/mcpconform/schemas"
 )
 
-func describeModule(view *core.View, module *config.Module) wire.Object {
+func (c call) describeModule(module *config.Module) wire.Object {
 	status, paths := "active", lists.Map(module.Endpoints, func(endpoint config.Endpoint) string { return endpoint.Path })
-	if view.Disabled[module.Name] {
+	if c.Disabled[module.Name] {
 		status = "disabled"
 	}
 	return wire.Object{"name": module.Name, "version": module.Version, "status": status, "description": module.Description, "endpoints": paths}
 }
 
-func (c call) listModules() error {
-	view := c.View
-	return list(c, "modules", c.Modules, func(module *config.Module) wire.Object { return describeModule(view, module) })
-}
-
-func (c call) getModule(module *config.Module) error { return c.answer(describeModule(c.View, module)) }
+func (c call) getModule(module *config.Module) error { return c.answer(c.describeModule(module)) }
 
 func switchModule(status string) func(call, *config.Module) error {
 	return func(c call, module *config.Module) error {

@@ -37,7 +37,7 @@ var handlers = map[string]func(call) error{
 	"tools.call":        named((*core.View).Tool, call.runTool),
 	"resources.list":    func(c call) error { return list(c, "resources", c.Resources, describeResource) },
 	"resources.read":    named((*core.View).ReadResource, call.sendResource),
-	"modules.list":      call.listModules,
+	"modules.list":      func(c call) error { return list(c, "modules", c.Modules, c.describeModule) },
 	"modules.get":       named((*core.View).Module, call.getModule),
 	"modules.enable":    named((*core.View).Module, switchModule("enabled")),
 	"modules.disable":   named((*core.View).Module, switchModule("disabled")),
@@ -75,20 +75,16 @@ func match(method, path string) (found *route, parameter string) {
 	return found, parameter
 }
 
-// Resolve returns the id of the endpoint that serves a method and an escaped path, or "",
-// and the model, tool, resource or module that the path names.
-func Resolve(method, path string) (id, subject string) {
-	if found, parameter := match(wire.Method(method), path); found != nil && found.Method == wire.Method(method) {
-		subject, _ = url.PathUnescape(parameter)
-		return found.ID, subject
-	}
-	return "", ""
-}
+// Target is the id of an endpoint, and the model, tool, resource or module that a path names.
+type Target struct{ Endpoint, Subject string }
 
-// EndpointID is the id that Resolve returns.
-func EndpointID(method, path string) string {
-	id, _ := Resolve(method, path)
-	return id
+// Resolve returns what a method and an escaped path are for. It is empty if the standard does not describe them.
+func Resolve(method, path string) Target {
+	if found, parameter := match(wire.Method(method), path); found != nil && found.Method == wire.Method(method) {
+		subject, _ := url.PathUnescape(parameter)
+		return Target{found.ID, subject}
+	}
+	return Target{}
 }
 
 // CheckEndpointID refuses an id that is not empty and that no endpoint has.

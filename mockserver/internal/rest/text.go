@@ -34,6 +34,10 @@ func (c call) complete(model *config.Model, in core.Input) error {
 	return c.send(finishAnswer(startAnswer(buffer, model).Quoted(completion.Text), completion).Bytes)
 }
 
+func startAnswer(buffer *wire.Buffer, model *config.Model) *wire.Buffer {
+	return buffer.Raw(`{"modelId":`).Quoted(model.ID).Raw(`,"response":`)
+}
+
 func finishAnswer(buffer *wire.Buffer, completion backend.Completion) *wire.Buffer {
 	prompt, answer := int64(completion.PromptTokens), int64(completion.CompletionTokens)
 	return buffer.Raw(`,"finishReason":`).Quoted(completion.FinishReason).

@@ -12,17 +12,17 @@ import (
 // Faults lists the faults, theme by theme. It puts "rpc-" before each name, and "context." before each check's id.
 func Faults() []Fault {
 	faults := slices.Concat(
-		Theme("Messages", messageFaults()),
-		Theme("Revisions", revisionFaults()),
-		Theme("Metadata", metadataFaults()),
-		Theme("Pagination", paginationFaults()),
-		Theme("Tools", toolFaults()),
-		Theme("Resources", resourceFaults()),
-		Theme("Prompts", promptFaults()),
-		Theme("Notifications", notificationFaults()),
-		over(Not(stdio), Theme("HTTP", httpFaults(), headerFaults(), sessionFaults())),
-		over(Not(stdio), Theme("Authorization", authFaults())),
-		over(stdio, Theme("Standard input and output", stdioFaults())),
+		Theme(JSONRPC, "Messages", messageFaults()),
+		Theme(JSONRPC, "Revisions", revisionFaults()),
+		Theme(JSONRPC, "Metadata", metadataFaults()),
+		Theme(JSONRPC, "Pagination", paginationFaults()),
+		Theme(JSONRPC, "Tools", toolFaults()),
+		Theme(JSONRPC, "Resources", resourceFaults()),
+		Theme(JSONRPC, "Prompts", promptFaults()),
+		Theme(JSONRPC, "Notifications", notificationFaults()),
+		over(Not(stdio), Theme(JSONRPC, "HTTP", httpFaults(), headerFaults(), sessionFaults())),
+		over(Not(stdio), Theme(JSONRPC, "Authorization", authFaults())),
+		over(stdio, Theme(JSONRPC, "Standard input and output", stdioFaults())),
 	)
 	for i, fault := range faults {
 		faults[i].Name, faults[i].Trips = "rpc-"+fault.Name, lists.Map(fault.Trips, func(id string) string { return "context." + id })

@@ -30,12 +30,16 @@ func Either(holds Condition, then, otherwise Action) Action {
 
 func OnlyIf(holds Condition, then Action) Action { return Either(holds, then, Forward) }
 
-// Once does then for the first request of a session that comes with that key, and lets the server answer the rest.
-func Once(key string, then Action) Action {
+// Counted numbers the requests of a session that come with that key, from 1, and does then for those that it picks.
+func Counted(key string, picks func(n int64) bool, then Action) Action {
 	return func(w http.ResponseWriter, c *Call) {
-		earlier := c.Counter(key).Swap(1)
-		OnlyIf(func(*Call) bool { return earlier == 0 }, then)(w, c)
+		n := c.Counter(key).Add(1)
+		OnlyIf(func(*Call) bool { return picks(n) }, then)(w, c)
 	}
+}
+
+func Once(key string, then Action) Action {
+	return Counted(key, func(n int64) bool { return n == 1 }, then)
 }
 
 // Around puts outer in front of inner.

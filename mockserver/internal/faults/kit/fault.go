@@ -10,8 +10,8 @@ import (
 
 // Fault is one thing that the mock can do on purpose. The public mockserver.Fault explains the fields.
 type Fault struct {
-	Name, Theme, Description, Legality string
-	Trips                              []string
+	Name, Protocol, Theme, Description, Legality string
+	Trips                                        []string
 	// When sees only the request: the call has no Next and no Memory yet.
 	When Condition
 	Do   Action
@@ -33,10 +33,10 @@ func Legal(name, description string, when Condition, do Action) Fault {
 }
 
 // Theme puts faults under one heading of the catalogue.
-func Theme(name string, lists ...[]Fault) []Fault {
+func Theme(protocol, name string, lists ...[]Fault) []Fault {
 	faults := slices.Concat(lists...)
 	for i := range faults {
-		faults[i].Theme = name
+		faults[i].Protocol, faults[i].Theme = protocol, name
 	}
 	return faults
 }
@@ -44,17 +44,9 @@ func Theme(name string, lists ...[]Fault) []Fault {
 // The protocols, as the control API names them.
 const REST, JSONRPC = "control", "context"
 
-// Protocol is the one whose requests the fault acts on.
-func (f *Fault) Protocol() string {
-	if strings.HasPrefix(f.Name, "rpc-") {
-		return JSONRPC
-	}
-	return REST
-}
-
 // Applies reports whether the fault acts on r, whose path is relative to its session's root. The server can still read r.Body.
 func (f *Fault) Applies(r *http.Request) bool {
-	return (r.URL.Path == "/mcp") == (f.Protocol() == JSONRPC) && f.When(&Call{Request: r})
+	return (r.URL.Path == "/mcp") == (f.Protocol == JSONRPC) && f.When(&Call{Request: r})
 }
 
 // A Condition picks requests.

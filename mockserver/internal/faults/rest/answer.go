@@ -48,10 +48,11 @@ func with(changes ...Change) Rewriting {
 	}
 }
 
-func edit(changes ...Change) Action      { return onSuccess(with(changes...)) }
-func editError(changes ...Change) Action { return onError(with(changes...)) }
-func set(path string, value any) Action  { return edit(Set(path, value)) }
-func remove(path string) Action          { return edit(Remove(path)) }
+func edit(changes ...Change) Action              { return onSuccess(with(changes...)) }
+func editError(changes ...Change) Action         { return onError(with(changes...)) }
+func editText(change func(string) string) Action { return onSuccess(WithText(change)) }
+func set(path string, value any) Action          { return edit(Set(path, value)) }
+func remove(path string) Action                  { return edit(Remove(path)) }
 
 // setFrom is set for a value that depends on the call.
 func setFrom[T any](path string, value func(*Call) T) Action {

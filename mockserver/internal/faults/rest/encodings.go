@@ -14,11 +14,10 @@ import (
 
 func encodingFaults() []Fault {
 	typed := func(contentType string) Action { return onJSON(WithHeader("Content-Type", contentType)) }
-	respelt := func(apply func(string) string) Action { return onSuccess(WithText(apply)) }
 	startWith := func(members string) Action {
-		return respelt(func(body string) string { return strings.Replace(body, "{", "{"+members+",", 1) })
+		return editText(func(body string) string { return strings.Replace(body, "{", "{"+members+",", 1) })
 	}
-	followedBy := func(tail string) Action { return respelt(func(body string) string { return body + tail }) }
+	followedBy := func(tail string) Action { return editText(func(body string) string { return body + tail }) }
 	return []Fault{
 		Must("json-typed-as-text", "json.content-type", "Every JSON body is sent as text/plain.", Always, typed("text/plain; charset=utf-8")),
 		Must("json-typed-as-html", "json.content-type", "GET /tools is sent as text/html.", on("tools.list"), typed("text/html")),
@@ -29,18 +28,18 @@ func encodingFaults() []Fault {
 		Must("json-trailing-bytes", "json.body", "HTML follows the JSON of GET /.", on("server.info"), followedBy("<!-- 3 ms -->")),
 		Must("json-two-values", "json.body", "GET /modules holds a second JSON value.", on("modules.list"), followedBy("\n{}")),
 		Must("json-trailing-comma", "json.body", "GET /tools has a trailing comma.",
-			on("tools.list"), respelt(func(body string) string { return strings.TrimSuffix(strings.TrimSpace(body), "}") + ",}" })),
+			on("tools.list"), editText(func(body string) string { return strings.TrimSuffix(strings.TrimSpace(body), "}") + ",}" })),
 		Must("json-single-quotes", "json.body", "GET /health is quoted as Python prints it.",
-			on("health.check"), respelt(strings.NewReplacer(`"`, "'").Replace)),
+			on("health.check"), editText(strings.NewReplacer(`"`, "'").Replace)),
 		Must("json-unfinished", "json.body", "GET /resources ends in the middle of its JSON.",
-			on("resources.list"), respelt(func(body string) string { return body[:len(body)/2] })),
-		Must("json-empty-body", "json.body", "GET /status is 200 with no body.", on("server.status"), respelt(func(string) string { return "" })),
+			on("resources.list"), editText(func(body string) string { return body[:len(body)/2] })),
+		Must("json-empty-body", "json.body", "GET /status is 200 with no body.", on("server.status"), editText(func(string) string { return "" })),
 		Must("json-invalid-utf8", "json.body", "GET /models holds a Latin-1 byte.", on("models.list"), startWith("\"vendor\":\"Caf\xe9\"")),
 		Must("json-raw-newline", "json.body", "A string in GET / holds a raw line feed.", on("server.info"), startWith("\"about\":\"one\ntwo\"")),
 		Must("json-infinity", "json.body", "A resource holds Infinity.", on("resources.read"), startWith(`"visibility":Infinity`)),
-		Must("json-bom", "json.body", "GET / starts with a byte order mark.", on("server.info"), respelt(func(body string) string { return "\ufeff" + body })),
+		Must("json-bom", "json.body", "GET / starts with a byte order mark.", on("server.info"), editText(func(body string) string { return "\ufeff" + body })),
 		Must("json-encoded-twice", "models.list.shape", "GET /models is a JSON string that holds JSON.",
-			on("models.list"), respelt(func(body string) string { return string(Encode(body)) })),
+			on("models.list"), editText(func(body string) string { return string(Encode(body)) })),
 		Must("gzip-claimed-only", "tools.list.answers", "GET /tools says that it is gzipped, and is not.", on("tools.list"), onSuccess(WithHeader("Content-Encoding", "gzip"))),
 		Must("gzip-unannounced", "json.body", "GET /tools is gzipped, and does not say so.",
 			on("tools.list"), Around(onSuccess(WithHeader("Content-Encoding", "")), compress(false))),

@@ -118,11 +118,7 @@ func nestAsDataURLs(images any) any {
 	return Apply(images, At("*", func(item any) any { return Object{"src": dataURL(item)} }), wrap("artifacts"), wrap("output"))
 }
 
-func blankImage([]byte) []byte {
-	var file bytes.Buffer
-	_ = png.Encode(&file, image.NewGray(image.Rect(0, 0, 48, 48))) // A buffer takes any write.
-	return file.Bytes()
-}
+var blankImage = convert(func(w io.Writer, _ image.Image) error { return png.Encode(w, image.NewGray(image.Rect(0, 0, 48, 48))) })
 
 // convert writes a PNG in another format. It leaves a scripted image of any other kind alone.
 func convert(write func(io.Writer, image.Image) error) func([]byte) []byte {

@@ -40,8 +40,8 @@ func moduleStateFaults() []Fault {
 		return edit(At("status", words), At("modules/*/status", words))
 	}
 	unchanged := func(c *Call) bool {
-		status := moduleStatus(c)
-		return status != "" && (status == "disabled") == disable(c)
+		status := ask(c, "modules.get", subject(c))["status"]
+		return status != nil && (status == "disabled") == disable(c)
 	}
 	revert := func(endpointID string) Action {
 		return OnlyIf(Not(unchanged), onSuccess(thenAsk(endpointID)))
@@ -102,14 +102,4 @@ func withTwin(mixedUp Condition) Action {
 		reroute(c, endpoint(c), strings.TrimSuffix(asked, twinSuffix))
 		OnlyIf(Not(mixedUp), set("name", asked))(w, c)
 	})
-}
-
-// moduleStatus is the listed status of the module that the path names, or "" for an unknown one.
-func moduleStatus(c *Call) string {
-	for _, module := range As[[]any](ask(c, "modules.list", "")["modules"]) {
-		if Field(module, "name") == subject(c) {
-			return As[string](Field(module, "status"))
-		}
-	}
-	return ""
 }

@@ -19,13 +19,12 @@ import (
 
 // endpoint is the id of the endpoint that the request is for, or "" for a request that the standard does not describe.
 func endpoint(c *Call) string {
-	return server.EndpointID(c.Request.Method, c.Request.URL.EscapedPath())
+	return server.Resolve(c.Request.Method, c.Request.URL.EscapedPath()).Endpoint
 }
 
 // subject is the model, tool, resource or module that the path names, or "".
 func subject(c *Call) string {
-	_, named := server.Resolve(c.Request.Method, c.Request.URL.EscapedPath())
-	return named
+	return server.Resolve(c.Request.Method, c.Request.URL.EscapedPath()).Subject
 }
 
 // reroute sends the call to another endpoint or subject.

@@ -12,7 +12,7 @@ import (
 func speechFaults() []Fault {
 	asJSON, asPlain, asSRT := transcribedAs("json"), transcribedAs("text"), transcribedAs("srt")
 	reject := func(what string) Action { return refuse(http.StatusBadRequest, what+" is not supported.") }
-	cues := func(srt string) Action { return transcript(func(string) string { return srt }) }
+	cues := func(srt string) Action { return editText(func(string) string { return srt }) }
 	onlyIn := func(name string, value any) Action {
 		return edit(func(answer any) any {
 			return Object{"modelId": Field(answer, "modelId"), name: cmp.Or(value, Field(answer, "response"), Field(answer, "text"))}
@@ -73,8 +73,8 @@ func speechFaults() []Fault {
 			AllOf(upload, Not(transcribedAs("json", "text", "srt"))), reject("That format")),
 		Legal("speech-says-a-number", "The `text` transcript is `42`, which is also JSON.", asPlain, cues("42")),
 		Legal("srt-windows", "SRT has a byte order mark and CRLF line ends.",
-			asSRT, transcript(func(srt string) string { return "\ufeff" + strings.ReplaceAll(srt, "\n", "\r\n") })),
-		Legal("srt-no-last-newline", "SRT ends right after its last word.", asSRT, transcript(strings.TrimSpace)),
+			asSRT, editText(func(srt string) string { return "\ufeff" + strings.ReplaceAll(srt, "\n", "\r\n") })),
+		Legal("srt-no-last-newline", "SRT ends right after its last word.", asSRT, editText(strings.TrimSpace)),
 		Legal("srt-loose", "SRT cues overlap, span lines, say only a number, and have spare blank lines.",
 			asSRT, cues("1\n00:00:00,000 --> 00:00:00,400\n<i>Hello</i>\nthere.\n\n\n2\n00:00:00,300 --> 00:00:00,500\n3\n\n\n")),
 		Legal("srt-positions", "SRT times are followed by a position.", asSRT, cues("1\n00:00:00,000 --> 00:00:00,500  X1:40 X2:600 Y1:20 Y2:50\nHello.\n\n")),
@@ -89,5 +89,3 @@ func transcribedAs(formats ...string) Condition {
 		return slices.Contains(formats, cmp.Or(format, "json"))
 	})
 }
-
-func transcript(apply func(string) string) Action { return onSuccess(WithText(apply)) }

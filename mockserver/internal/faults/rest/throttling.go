@@ -51,9 +51,6 @@ func oneAtATime(busy Action) Action {
 	}
 }
 
-func everyNth(n int64, then Action) Action {
-	return func(w http.ResponseWriter, c *Call) {
-		count := c.Counter("throttle").Add(1)
-		OnlyIf(func(*Call) bool { return count%n == 0 }, then)(w, c)
-	}
+func everyNth(period int64, then Action) Action {
+	return Counted("throttle", func(n int64) bool { return n%period == 0 }, then)
 }
