@@ -62,13 +62,13 @@ func without[T any](items []T, unwanted func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), unwanted)
 }
 
-// Derive returns build(v), which runs once for each key.
+// Derive returns build(v), and keeps it under key.
 func (v *View) Derive[T any](key any, build func(*View) T) T {
-	once, found := v.derived.Load(key)
+	kept, found := v.derived.Load(key)
 	if !found {
-		once, _ = v.derived.LoadOrStore(key, sync.OnceValue(func() T { return build(v) }))
+		kept, _ = v.derived.LoadOrStore(key, build(v))
 	}
-	return once.(func() T)()
+	return kept.(T)
 }
 
 // offered refuses an item whose module is switched off.

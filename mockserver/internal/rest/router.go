@@ -45,26 +45,27 @@ var handlers = map[string]func(call) error{
 	"metrics.read":      call.readMetrics,
 }
 
-// routes has the most specific first: those with the most fixed text.
+// routes has those with a suffix first.
 var routes = sync.OnceValue(func() (all []*route) {
 	for _, endpoint := range schemas.Endpoints() {
 		prefix, rest, _ := strings.Cut(endpoint.Path, "{")
 		_, suffix, _ := strings.Cut(rest, "}")
 		all = append(all, &route{endpoint, prefix, suffix, handlers[endpoint.ID]})
 	}
-	slices.SortStableFunc(all, func(a, b *route) int { return cmp.Compare(len(b.prefix+b.suffix), len(a.prefix+a.suffix)) })
+	slices.SortStableFunc(all, func(a, b *route) int { return cmp.Compare(len(b.suffix), len(a.suffix)) })
 	return all
 })
 
 // match returns the most specific route for an escaped path that also has the method, if any does, and its parameter.
 // ServeMux would not do: it redirects /resources/weather://san-francisco, and a raw id may hold slashes.
 func match(method, path string) (found *route, parameter string) {
+	if i := slices.IndexFunc(routes(), func(r *route) bool { return r.Path == path }); i >= 0 {
+		return routes()[i], ""
+	}
 	for _, candidate := range routes() {
 		rest, hasPrefix := strings.CutPrefix(path, candidate.prefix)
 		rest, hasSuffix := strings.CutSuffix(rest, candidate.suffix)
 		switch {
-		case candidate.Path == path:
-			return candidate, ""
 		case !hasPrefix || !hasSuffix || rest == "" || candidate.prefix == candidate.Path:
 		case candidate.Method == method:
 			return candidate, rest
