@@ -62,8 +62,11 @@ func (s *session) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *session) admit(w http.ResponseWriter, r *http.Request) error {
-	if err := s.server.sites.CheckOrigin(r); err != nil || wire.OverStdio(r) {
-		return err
+	// Only at /mcp may a request from another site have come this far.
+	if isContext(r) {
+		if err := s.server.sites.CheckOrigin(r); err != nil || wire.OverStdio(r) {
+			return err
+		}
 	}
 	if !s.server.admits(r) {
 		return s.server.challenge(w, r)

@@ -52,11 +52,10 @@ type call struct {
 
 type method struct {
 	serve func(*call, context.Context) error
-	// needs names a string that the params must have, and objects their members that can only be objects.
-	needs   string
-	objects []string
-	// named marks a method whose string is mirrored in Mcp-Name.
-	named                        bool
+	// needs names a string that the params must have, and that a stateless client mirrors in Mcp-Name.
+	// objects names their members that can only be objects.
+	needs                        string
+	objects                      []string
 	handshakeOnly, statelessOnly bool
 }
 
@@ -72,9 +71,9 @@ var methods = map[string]method{
 	"resources/list":           {serve: list("resources")},
 	"resources/templates/list": {serve: list("resourceTemplates")},
 	"prompts/list":             {serve: list("prompts")},
-	"tools/call":               {serve: (*call).callTool, needs: "name", objects: []string{"arguments"}, named: true},
-	"resources/read":           {serve: (*call).readResource, needs: "uri", named: true},
-	"prompts/get":              {serve: (*call).getPrompt, needs: "name", objects: []string{"arguments"}, named: true},
+	"tools/call":               {serve: (*call).callTool, needs: "name", objects: []string{"arguments"}},
+	"resources/read":           {serve: (*call).readResource, needs: "uri"},
+	"prompts/get":              {serve: (*call).getPrompt, needs: "name", objects: []string{"arguments"}},
 	"completion/complete":      {serve: (*call).complete},
 }
 
@@ -186,11 +185,7 @@ func (c *call) checkStateless(m method) error {
 	if !c.revision.Stateless() {
 		return nil
 	}
-	var subject string
-	if m.named {
-		subject = text(c.params[m.needs])
-	}
-	if err := c.checkHeaders(subject); err != nil {
+	if err := c.checkHeaders(text(c.params[m.needs])); err != nil {
 		return err
 	}
 	if jsonvalue.Object(c.meta[wire.MetaPrefix+"clientCapabilities"]) == nil {
