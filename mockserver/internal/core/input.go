@@ -3,7 +3,6 @@ package core
 import (
 	"encoding/json"
 	"math"
-	"strconv"
 )
 
 // Input is a request's members as schemas.Decode gives them, after its schema has passed them.
@@ -20,7 +19,7 @@ func (in Input) number(name string, fallback float64) float64 {
 	if !given {
 		return fallback
 	}
-	value, _ := strconv.ParseFloat(string(number), 64) // Out of range gives an infinity, which is over any limit.
+	value, _ := number.Float64() // Out of range gives an infinity, which is over any limit.
 	return value
 }
 

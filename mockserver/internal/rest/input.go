@@ -2,10 +2,12 @@ package rest
 
 import (
 	"bytes"
+	"errors"
 	"net/http"
 	"strings"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/jsonvalue"
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 	"github.com/mcpconform/mcpconform/schemas"
@@ -27,20 +29,21 @@ func (c call) readInput(schema *schemas.Schema) (core.Input, error) {
 	}
 	document, err := schemas.Decode(data)
 	if err != nil {
-		return nil, core.Errorf(http.StatusBadRequest, "invalid_json", "the body is not valid JSON: %v%s", err, c.jsonHint(data))
+		return nil, core.Errorf(http.StatusBadRequest, "invalid_json", "the body is not valid JSON: %v%s", err, c.jsonHint(data, err))
 	}
 	if len(document.Duplicates) > 0 {
 		return nil, core.Invalid("%.100q is given twice", document.Duplicates[0][1:])
 	}
-	members, _ := document.Value.(map[string]any)
-	return members, validate(schema, document.Value)
+	return jsonvalue.Object(document.Value), validate(schema, document.Value)
 }
 
 // decodingLarge lets one large body at a time be decoded: 4 MiB of tiny values takes twenty times that.
 var decodingLarge sync.Mutex
 
-func (c call) jsonHint(data []byte) string {
-	switch {
+func (c call) jsonHint(data []byte, err error) string {
+	switch syntax, ok := errors.AsType[*jsonvalue.SyntaxError](err); {
+	case ok && bytes.HasPrefix(data[syntax.Offset:], []byte("//")):
+		return "; JSON has no comments, so leave out those of the standard's examples"
 	case c.r.Header.Get("Content-Encoding") != "":
 		return "; Content-Encoding is not supported, so send the body uncompressed"
 	case data[0] == '\'':
