@@ -32,8 +32,7 @@ func (x *Exchange) Value() any {
 		}
 		x.memo.Store(outlineKey{}, o)
 		return document, DecodedSize(x.Body())
-	}).
-		Value
+	}).Value
 }
 
 func (x *Exchange) outlined() *outline {

@@ -76,7 +76,7 @@ func (c Check) After(cause Check) Check {
 	return c
 }
 
-func (c *Check) levelIn(s *Session) reports.Level {
+func (c Check) levelIn(s *Session) reports.Level {
 	if c.level == nil {
 		return c.Level
 	}
@@ -102,14 +102,14 @@ func (a About) Checks(checks ...Check) []Check {
 }
 
 // Effect is what the user must allow for the check to run.
-func (c *Check) Effect() Effect { return c.probe.needs() }
+func (c Check) Effect() Effect { return c.probe.needs() }
 
-func (c *Check) holdsIn(revision string) bool {
+func (c Check) holdsIn(revision string) bool {
 	return revision == "" || revision >= c.From && (c.Until == "" || revision <= c.Until)
 }
 
 // Revisions puts the check's range in words, or is empty when it holds in all.
-func (c *Check) Revisions() string {
+func (c Check) Revisions() string {
 	switch {
 	case c.From == "" && c.Until == "":
 		return ""

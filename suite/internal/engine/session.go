@@ -100,10 +100,8 @@ func (s *Session) carry(req *Request) *Exchange {
 // NewExchange is a request that has not been sent.
 func (s *Session) NewExchange(req *Request) *Exchange {
 	return &Exchange{
-		Exchange: reports.Exchange{
-			Probe: req.Probe, Step: req.Step, Subject: req.Subject,
-			Endpoint: req.Endpoint, Inference: req.Inference, Invalid: req.Invalid,
-		},
+		Probe: req.Probe, Step: req.Step, Subject: req.Subject,
+		Endpoint: req.Endpoint, Inference: req.Inference, Invalid: req.Invalid,
 		asked: req, cache: &s.cache, memo: &sync.Map{},
 	}
 }

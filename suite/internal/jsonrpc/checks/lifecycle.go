@@ -37,7 +37,7 @@ func lifecycleChecks() []engine.Check {
 	nextClient := target.Probes("next-client", engine.Read, func(s *engine.Step, server *client.Server) []*call {
 		conversations.Results(s)
 		return initializeAgain(s, server)
-	}).In(phaseNextClient).AddedIn(2).Beside(handshakes)
+	}).In(phaseNextClient).Beside(handshakes)
 
 	return engine.About{Endpoint: client.MethodInitialize, Page: "basic/lifecycle#version-negotiation", Until: lastHandshake}.Checks(
 		agreed.Must("context.lifecycle.initialize", "The result of initialize has the protocol version, the capabilities, and the server's name and version.",

@@ -52,7 +52,7 @@ func (c *Client) exchange(r Request) *Call {
 		request.Method, request.Header = cmp.Or(r.Verb, http.MethodPost), c.header(r)
 		// A session can be ended only once its id has arrived.
 		request.Repeatable, request.Lasting = c.Effect() == engine.Read && r.repeatable(), r.Method == MethodInitialize
-		request.Watch = (&streamWatch{responder: responder{Conversation: c.Conversation}, ask: r}).watch
+		request.Watch = (&streamWatch{Conversation: c.Conversation, ask: r}).watch
 		made.Exchange = c.Step.Send(request)
 	}
 	if sent := Parse(made.Request.Body); len(sent) > 0 {

@@ -38,7 +38,7 @@ func (c *Client) sendOnPipe(r Request, request engine.Request) *engine.Exchange 
 	if r.Batch > 0 {
 		request.Listen = 0 // The patience for a batch starts with the first response.
 	}
-	w := &pipeWatch{responder: responder{Conversation: c.Conversation}, ask: r, pending: map[string]bool{}, timed: request.Listen > 0}
+	w := &pipeWatch{Conversation: c.Conversation, ask: r, pending: map[string]bool{}, timed: request.Listen > 0}
 	notified := c.pipe.notified
 	c.pipe.notified--
 	for _, m := range Parse(request.Body) {
