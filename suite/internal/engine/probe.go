@@ -12,8 +12,6 @@ type node struct {
 	effect Effect
 	parent *node
 	phase  int
-	// edition is the edition of the checks that added the probe.
-	edition int
 	// scope is set when the probes below run inside yield.
 	scope bool
 	// everything is set when a check below needs every other probe to run.
@@ -108,11 +106,6 @@ func (p Probe[T]) Everything() Probe[T] {
 
 // In holds a probe back until the earlier phases of its scope are over. The default is its parent's phase, or 0.
 func (p Probe[T]) In(phase int) Probe[T] { return p.with(func(n *node) { n.phase = phase }) }
-
-// AddedIn leaves the probe out when the evidence is from an earlier edition, which did not send it.
-func (p Probe[T]) AddedIn(edition int) Probe[T] {
-	return p.with(func(n *node) { n.edition = edition })
-}
 
 func (p Probe[T]) with(change func(*node)) Probe[T] {
 	changed := *p.node

@@ -68,7 +68,7 @@ func (s *Session) perform(n *node, in *result) *task {
 		return t
 	}
 	defer close(t.done)
-	if n.edition > s.editions.sent || !s.selection.allows(n.effect) || (n.name != "" || n.scope) && in.scopeEnded() {
+	if !s.selection.allows(n.effect) || (n.name != "" || n.scope) && in.scopeEnded() {
 		return t
 	}
 	step := &Step{Session: s, name: n.name, effect: n.effect, input: in, task: t, inTurn: in.inTurn}
