@@ -146,7 +146,7 @@ func TestJSONRPCMatrix(t *testing.T) {
 	// Without -all-stdio, stdio gets its own faults, and those for which its one shared channel matters most.
 	sharedChannel := []string{"rpc-answers-twice", "rpc-answers-notifications", "rpc-server-ping", "rpc-no-batches", "rpc-stateless-only", "rpc-handshake-only"}
 	for _, fault := range slices.Backward(rpcFaults()) {
-		anyTransport := fault.Theme != rpcHTTPTheme && fault.Theme != rpcAuthTheme
+		anyTransport := !strings.HasPrefix(fault.Theme, rpcHTTPTheme) && fault.Theme != rpcAuthTheme
 		if fault.Theme == rpcStdioTheme || slices.Contains(sharedChannel, fault.Name) || anyTransport && *rpcAllStdio {
 			run(fault, "stdio", func(t *testing.T) suite.Config { return rpcOverStdio(t, fault.Name) })
 		}

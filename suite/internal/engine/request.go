@@ -35,6 +35,8 @@ type Request struct {
 	FromRoot bool
 	Header   http.Header
 	Body     []byte
+	// Cuts are the offsets at which Body is sent in pieces, with a pause at each. Over HTTP it is then chunked.
+	Cuts []int
 	// Form is sent as multipart/form-data in place of Body.
 	Form        []FormField
 	Credentials Credentials
@@ -48,6 +50,9 @@ type Request struct {
 	// Lasting marks a change to the server's state. Its answer is awaited for a while past
 	// the time limit or an interrupt, so that the change cannot land after the clean-up.
 	Lasting bool
+	// Alone marks a request that overlaps with no other, to a server that was just seen to work. If the server
+	// then stops answering, that is this request's trouble, for a check to find, and not merely the end of the run.
+	Alone bool
 	// Vital marks the read that best shows whether the server still serves this run.
 	Vital bool
 	// Nested marks a request that one in flight is waiting for, so it needs no turn of its own.

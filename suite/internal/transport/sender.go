@@ -101,7 +101,7 @@ func (l *Sender) contextFor(req *engine.Request) context.Context {
 func (l *Sender) takeTurn(ctx context.Context, req *engine.Request) (release func()) {
 	for {
 		alone, weight := l.oneAtATime.Load(), int64(1)
-		if alone {
+		if alone || req.Alone {
 			weight = int64(l.options.Concurrency)
 		}
 		if req.Nested || l.slots.Acquire(ctx, weight) != nil {
@@ -229,7 +229,11 @@ func (l *Sender) attribute(ctx context.Context, s *engine.Session, x *engine.Exc
 	default:
 		s.Stop(fmt.Sprintf("the server stopped answering during %s: %v", x.Label(), err))
 	}
-	x.Trouble = &reports.Trouble{Kind: reports.Unjudgeable, Message: s.Stopped()}
+	if x.Asked().Alone && ctx.Err() == nil && !x.Denied() {
+		x.Trouble = &reports.Trouble{Kind: reports.Broken, Message: s.Stopped()}
+	} else {
+		x.Trouble = &reports.Trouble{Kind: reports.Unjudgeable, Message: s.Stopped()}
+	}
 }
 
 func (l *Sender) serverDown(ctx context.Context) error {

@@ -20,7 +20,10 @@ func Faults() []Fault {
 		Theme(JSONRPC, "Resources", resourceFaults()),
 		Theme(JSONRPC, "Prompts", promptFaults()),
 		Theme(JSONRPC, "Notifications", notificationFaults()),
+		Theme(JSONRPC, "Tasks", taskFaults()),
+		Theme(JSONRPC, "Apps", appFaults()),
 		over(Not(stdio), Theme(JSONRPC, "HTTP", httpFaults(), headerFaults(), sessionFaults())),
+		over(Not(stdio), Theme(JSONRPC, "HTTP+SSE", oldTransportFaults())),
 		over(Not(stdio), Theme(JSONRPC, "Authorization", authFaults())),
 		over(stdio, Theme(JSONRPC, "Standard input and output", stdioFaults())),
 	)

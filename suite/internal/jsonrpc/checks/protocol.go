@@ -19,6 +19,7 @@ const (
 	phaseLogLevel
 	phaseSubscribe
 	phaseToolCalls
+	phaseTasks
 	phaseUnknown
 	phaseListen
 	phaseBatch
@@ -51,13 +52,15 @@ var Protocol = sync.OnceValue(func() *engine.Protocol {
 		section("Messages", "core", messageChecks(), batchChecks(), resultChecks()),
 		section("Lifecycle", "core", lifecycleChecks(), discoveryChecks(), capabilityChecks()),
 		section("Metadata", "core", metaChecks()),
-		section("Transports", "core", httpChecks(), headerChecks(), sessionChecks()),
+		section("Transports", "core", httpChecks(), headerChecks(), sessionChecks(), oldTransportChecks()),
 		section("Authorization", "authorization", authorizationChecks()),
 		section("Tools", "tools", toolChecks()),
 		section("Tools", "tool-calls", toolCallChecks()),
 		section("Resources", "resources", resourceChecks()),
 		section("Prompts", "prompts", promptChecks()),
 		section("Subscriptions", "subscriptions", subscriptionChecks()),
+		section("Extensions", "tasks", taskChecks()),
+		section("Extensions", "apps", appChecks()),
 		section("Utilities", "core", paginationChecks(), cachingChecks()),
 		section("Utilities", "completion", completionChecks()),
 		section("Utilities", "logging", loggingChecks()),

@@ -45,6 +45,7 @@ func (c *Client) exchange(r Request) *Call {
 	request := engine.Request{
 		Step: c.name + " " + r.Step, Subject: strings.TrimSpace(r.Subject + " (" + c.Revision() + ")"), Endpoint: r.Method,
 		Body: c.body(r), Credentials: c.Credentials, Invalid: r.Malformed, Cleanup: r.cleanup, Listen: r.Patience,
+		Cuts: r.Cuts, Alone: r.Alone,
 	}
 	if c.Stdio() {
 		made.Exchange = c.sendOnPipe(r, request)
@@ -71,8 +72,9 @@ func (c *Client) observe(made *Call) {
 		// As over HTTP, a death may have any cause. One on a batch is taken for the answer to it.
 		if made.Trouble.Kind == reports.Broken && c.Judged && made.Ask.Batch == 0 {
 			reason := "the server stopped answering during " + made.Label() + ": " + made.Trouble.Message
-			c.invalidate(made, reason)
-			c.Stop(reason)
+			if c.Stop(reason); !made.Ask.Alone {
+				c.invalidate(made, reason)
+			}
 		}
 	}
 	if c.lostSession(made) {

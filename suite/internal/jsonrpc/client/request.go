@@ -52,6 +52,9 @@ type Request struct {
 	// Body replaces the message, and Verb replaces POST.
 	Body []byte
 	Verb string
+	// Cuts and Alone are as in engine.Request.
+	Cuts  []int
+	Alone bool
 	// Batch is how many requests Body holds as a batch.
 	Batch int
 	// Header and Meta override what the revision demands. An empty or nil value removes an entry.

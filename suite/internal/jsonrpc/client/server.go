@@ -113,10 +113,11 @@ func newestFirst(keep func(wire.Revision) bool) []wire.Revision {
 	return kept
 }
 
-// Converse opens a conversation in each revision that the server offers, and ends it after use.
+// Converse opens a conversation in each revision that the server offers, and ends it after use. It holds one at a
+// time: a server may keep only its latest session, and a second copy of a command may not be able to start.
 func (v *Server) Converse(s *engine.Step, use func(*Conversation)) {
 	if v.Plan.Stdio {
-		s.InTurn() // Calls share one pipe, and a second copy of a server may not be able to start.
+		s.InTurn() // Calls share one pipe.
 	}
 	hold := func(c *Client) {
 		defer c.Close()
@@ -127,8 +128,8 @@ func (v *Server) Converse(s *engine.Step, use func(*Conversation)) {
 			use(c.Conversation)
 		}
 	}
-	first := v.negotiate(s)
-	s.Map([]func(){func() { v.holdHandshakes(first, hold) }, func() { v.holdStateless(s, hold) }}, func(do func()) bool { do(); return true })
+	v.holdHandshakes(v.negotiate(s), hold)
+	v.holdStateless(s, hold)
 
 	// What the server would have said to an opening decides which revisions are judged, so none may drop out unseen.
 	for _, c := range v.Calls() {
@@ -167,7 +168,6 @@ func (v *Server) negotiate(s *engine.Step) *Client {
 	return nil
 }
 
-// holdHandshakes holds one at a time: a server may keep only its latest session.
 func (v *Server) holdHandshakes(first *Client, hold func(*Client)) {
 	if first == nil {
 		return

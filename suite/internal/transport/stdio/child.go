@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	"github.com/mcpconform/mcpconform/suite/internal/redact"
+	"github.com/mcpconform/mcpconform/suite/internal/transport"
 	"github.com/mcpconform/mcpconform/suite/internal/transport/process"
 )
 
@@ -32,7 +34,7 @@ type child struct {
 	secrets *redact.Secrets
 	lines   chan []byte
 	readErr error
-	writes  chan []byte
+	writes  chan io.Reader
 	stopped chan struct{}
 }
 
@@ -42,13 +44,13 @@ func startChild(command string, secrets *redact.Secrets) (*child, error) {
 		return nil, err
 	}
 	c := &child{
-		Process: started, secrets: secrets, lines: make(chan []byte), writes: make(chan []byte, maxQueuedWrites),
+		Process: started, secrets: secrets, lines: make(chan []byte), writes: make(chan io.Reader, maxQueuedWrites),
 		stopped: make(chan struct{}),
 	}
 	go c.read()
 	go func() {
 		for line := range c.writes {
-			_, _ = c.Stdin.Write(line) // A server that has gone shows as the end of its stdout.
+			_, _ = io.Copy(c.Stdin, line) // A server that has gone shows as the end of its stdout.
 		}
 	}()
 	return c, nil
@@ -69,9 +71,9 @@ func (c *child) read() {
 }
 
 // write never blocks. The queue fills only when the server has stopped reading, and then the request times out.
-func (c *child) write(message []byte) {
+func (c *child) write(message []byte, cuts ...int) {
 	select {
-	case c.writes <- append(bytes.Clone(message), '\n'):
+	case c.writes <- transport.InPieces(append(bytes.Clone(message), '\n'), cuts):
 	default:
 	}
 }
@@ -83,7 +85,7 @@ func (c *child) stop() error {
 }
 
 func (c *child) exchange(ctx context.Context, req *engine.Request, timeout time.Duration, room int, x *reports.Exchange) {
-	c.write(req.Body)
+	c.write(req.Body, req.Cuts...)
 	deadline := time.After(timeout)
 	var patience <-chan time.Time
 	if req.Listen > 0 {

@@ -171,6 +171,11 @@ func (c *Client) do(ctx context.Context, via http.RoundTripper, req *engine.Requ
 	if err != nil {
 		return nil, err
 	}
+	if req.Cuts != nil {
+		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(transport.InPieces(body, req.Cuts)), nil }
+		request.Body, _ = request.GetBody()
+		request.ContentLength = -1
+	}
 	request.Header, request.Host = header, cmp.Or(header.Get("Host"), request.Host)
 	client := http.Client{Transport: via, CheckRedirect: followIfSafe}
 	return client.Do(request)

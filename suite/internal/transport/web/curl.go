@@ -91,6 +91,9 @@ func (c *Client) curl(req *engine.Request, headers, query []parameter) string {
 			words = append(words, "-H", p.quoted(p.name+": "))
 		}
 	}
+	if req.Cuts != nil {
+		words = append(words, "-H", Quote("Transfer-Encoding: chunked"))
+	}
 	if req.Enough != nil {
 		words = append(words, "--no-buffer")
 	}
