@@ -1,5 +1,5 @@
 // Runs the suite on servers that others wrote. Each finding expected here was confirmed against the specification;
-// docs/context-protocol.md lists them with their rules.
+// docs/real-servers.md lists them with their rules.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
