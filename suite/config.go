@@ -102,6 +102,11 @@ type Config struct {
 	Tools map[string]map[string]any
 	// Prompts maps Model Context Protocol prompts to their arguments.
 	Prompts map[string]map[string]any
+	// Elicitation, Sampling and Roots answer a named tool that asks its client for something: the fields
+	// of a form by their names, a model's text, and file URIs. What is unset is declined.
+	Elicitation map[string]any
+	Sampling    string
+	Roots       []string
 	// Modules says whether each module is enabled, for a server that does not show it.
 	Modules map[string]bool
 
@@ -183,6 +188,7 @@ func (c *Config) plan() (plan.Plan, error) {
 		ModelsPerKind: cmp.Or(c.ModelsPerKind, DefaultModelsPerKind), MaxTokens: cmp.Or(c.MaxTokens, DefaultMaxTokens),
 		Image:  plan.Image{Steps: cmp.Or(c.ImageSteps, defaultImageSteps), Samples: cmp.Or(c.ImageSamples, defaultImageSamples)},
 		Models: c.Models, Modules: c.Modules, Tools: c.Tools, Prompts: c.Prompts, AudioPath: c.Audio,
+		Answers: plan.Answers{Elicitation: c.Elicitation, Sampling: c.Sampling, Roots: c.Roots}, Samples: c.Sampling != "",
 	}
 	sizes := c.ImageSizes
 	if len(sizes) == 0 {

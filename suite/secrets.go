@@ -32,6 +32,7 @@ func secretsOf(config *Config) *redact.Secrets {
 		}
 	}
 
+	search("", config.Elicitation)
 	if command := config.Stdio + config.Start; command != "" {
 		secrets.AddCommand(process.Program(command), process.Words(command), process.Environment())
 	}

@@ -22,12 +22,14 @@ const (
 	// protocolNames are the keys that the Model Context Protocol puts around content.
 	protocolNames = `jsonrpc id method params result error _meta resultType ttlMs cacheScope inputRequests requestState
 		content contents messages structuredContent isError description role type text data blob mimeType uri name title size
-		resource icons src sizes theme annotations audience priority lastModified progressToken progress total message level logger`
+		resource icons src sizes theme annotations audience priority lastModified progressToken progress total message level logger
+		mode requestedSchema properties required items url elicitationId maxTokens tools toolChoice requestId`
 )
 
 // protocolValue matches the pointers of the values in a message that are the protocol's, and not content.
 var protocolValue = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^/(jsonrpc|id|method|params/(progressToken|progress|total|level)|(params|result)/_meta/io\.modelcontextprotocol~1.*|` +
+		`(result/inputRequests/[^/]*/)?params/(mode|requestId|requestedSchema(/properties/[^/]*)?/type|messages/\d+/(role|content(/\d+)?/(type|mimeType)))|` +
 		`result/(resultType|isError|ttlMs|cacheScope|requestState|inputRequests/[^/]*/method|contents/\d+/(uri|mimeType)|messages/\d+/role|` +
 		`(content/\d+|messages/\d+/content)/(type|(resource/)?mimeType|annotations/(audience/\d+|priority|lastModified)|icons/\d+/theme)))$`)
 })

@@ -14,6 +14,8 @@ type node struct {
 	phase  int
 	// scope is set when the probes below run inside yield.
 	scope bool
+	// alone is set when nothing may overlap with the probe.
+	alone bool
 	// everything is set when a check below needs every other probe to run.
 	everything bool
 	// refusals is set when a check below judges an answer even if it is a refusal.
@@ -106,6 +108,9 @@ func (p Probe[T]) Everything() Probe[T] {
 
 // In holds a probe back until the earlier phases of its scope are over. The default is its parent's phase, or 0.
 func (p Probe[T]) In(phase int) Probe[T] { return p.with(func(n *node) { n.phase = phase }) }
+
+// Alone keeps a probe from overlapping with others, as one that changes state is kept.
+func (p Probe[T]) Alone() Probe[T] { return p.with(func(n *node) { n.alone = true }) }
 
 func (p Probe[T]) with(change func(*node)) Probe[T] {
 	changed := *p.node

@@ -47,7 +47,7 @@ func (s *Session) runScope(scope *result) {
 }
 
 // exclusive reports whether a probe must not overlap with itself or others: nothing is known of what changes and tools share.
-func (n *node) exclusive() bool { return n.scope || n.effect&(State|Tools) != 0 }
+func (n *node) exclusive() bool { return n.scope || n.alone || n.effect&(State|Tools) != 0 }
 
 // resolve returns a probe's results as seen from one result, and runs what has not run yet.
 func (s *Session) resolve(from *result, n *node) []*result {

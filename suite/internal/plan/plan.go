@@ -29,9 +29,22 @@ type Plan struct {
 	// Tools maps the tools that may be called to their input.
 	Tools Inputs `json:"tools,omitempty"`
 	// Prompts maps prompts to their arguments.
-	Prompts   Inputs `json:"prompts,omitempty"`
-	Audio     []byte `json:"-"`
-	AudioPath string `json:"-"`
+	Prompts Inputs `json:"prompts,omitempty"`
+	// Answers are for the server's own requests. Of them a replay needs only Samples: whether sampling is answered.
+	Answers   Answers `json:"-"`
+	Samples   bool    `json:"samples,omitempty"`
+	Audio     []byte  `json:"-"`
+	AudioPath string  `json:"-"`
+}
+
+// Answers are what a client says when a server asks it for something. What is unset is declined.
+type Answers struct {
+	// Elicitation has a value for each field of a form, by its name.
+	Elicitation map[string]any
+	// Sampling is the model's text.
+	Sampling string
+	// Roots are file URIs.
+	Roots []string
 }
 
 // Image is what image inference asks for.

@@ -104,7 +104,7 @@ func (c *Call) Succeeded() bool {
 
 // Ordinary reports whether the call was a well-formed message in a revision that the server offers.
 func (c *Call) Ordinary() bool {
-	return c.Conversation.Judged && !c.Ask.Malformed && !c.invalidated && !c.Refused()
+	return c.Conversation.Judged && !c.Ask.Malformed && !c.Ask.Unusual && !c.invalidated && !c.Refused()
 }
 
 // AwaitsResponse reports whether the call was an ordinary request that should end in its response.

@@ -45,7 +45,7 @@ func (c *Client) exchange(r Request) *Call {
 	request := engine.Request{
 		Step: c.name + " " + r.Step, Subject: strings.TrimSpace(r.Subject + " (" + c.Revision() + ")"), Endpoint: r.Method,
 		Body: c.body(r), Credentials: c.Credentials, Invalid: r.Malformed, Cleanup: r.cleanup, Listen: r.Patience,
-		Cuts: r.Cuts, Alone: r.Alone,
+		Cuts: r.Cuts, Alone: r.Alone, Until: r.until, Nested: r.until != nil,
 	}
 	if c.Stdio() {
 		made.Exchange = c.sendOnPipe(r, request)
@@ -93,21 +93,40 @@ func (c *Client) invalidate(made *Call, reason string) {
 	c.NotRun(reason)
 }
 
-// retry repeats a request for as long as the server asks for nothing but its requestState back.
+// retry repeats a request for as long as the server asks for input that the client can give.
 func (c *Client) retry(last *Call) *Call {
 	again := last.Ask
 	for round := range maxRetries {
-		result := last.Result()
-		state, given := result["requestState"].(string)
-		if !c.Sends(2) || !given || result["resultType"] != ResultInputRequired || len(ObjectAt(result, "inputRequests")) > 0 ||
-			again.Malformed || !MayRequireInput(again.Method) {
+		if again.input = c.inputFor(last.Result()); len(again.input) == 0 || !c.Sends(2) || again.Malformed || !MayRequireInput(again.Method) {
 			break
 		}
 		c.Pause(time.Duration(round) * retryPause)
-		again.requestState = &state
 		last = c.exchange(again)
 	}
 	return last
+}
+
+// inputFor is empty unless the result requires input, and the client has all of it.
+func (c *Conversation) inputFor(result object) object {
+	if result["resultType"] != ResultInputRequired {
+		return nil
+	}
+	input, responses := object{}, object{}
+	if state, given := result["requestState"].(string); given {
+		input["requestState"] = state
+	}
+	for key, request := range ObjectAt(result, "inputRequests") {
+		handler, handled := c.Handlers[engine.Text(request, "method")]
+		if !handled {
+			return nil
+		}
+		response := handler.Answer(ObjectAt(request, "params"))
+		if response == nil {
+			return nil
+		}
+		responses[key], input["inputResponses"] = response, responses
+	}
+	return input
 }
 
 // MayRequireInput reports whether a method may be answered with input_required.

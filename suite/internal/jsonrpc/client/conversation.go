@@ -47,9 +47,11 @@ type Conversation struct {
 
 // Handler answers one method of the server's.
 type Handler struct {
-	// Capability is what the client declares for it.
+	// Capability and Settings are what the client declares for it.
 	Capability string
-	Answer     func(request Message) (result object)
+	Settings   object
+	// Answer returns nil to decline.
+	Answer func(params object) (result object)
 }
 
 // Revision implements engine.Revised.
@@ -91,7 +93,7 @@ func (c *Conversation) ServedMethod() string {
 func (c *Conversation) ownCapabilities() object {
 	declared := object{}
 	for _, handler := range c.Handlers {
-		declared[handler.Capability] = object{}
+		declared[handler.Capability] = handler.Settings
 	}
 	return declared
 }
@@ -111,7 +113,11 @@ func (r *responder) reply(m Message) []byte {
 	answer := object{"jsonrpc": "2.0", "id": m.Field("id")}
 	switch handler, handled := r.Handlers[m.Method()]; {
 	case handled:
-		answer["result"] = handler.Answer(m)
+		if result := handler.Answer(ObjectAt(m.Value, "params")); result != nil {
+			answer["result"] = result
+		} else {
+			answer["error"] = object{"code": codeDeclined, "message": "The user declined"}
+		}
 	case m.Method() == MethodPing:
 		answer["result"] = object{}
 	default:

@@ -24,6 +24,7 @@ const (
 	CodeHeaderMismatch     = -32020
 	CodeMissingCapability  = -32021
 	CodeUnsupportedVersion = -32022
+	codeDeclined           = -1
 )
 
 // The decoder bounds one message, and these bound the others in the same answer.

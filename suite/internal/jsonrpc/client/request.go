@@ -62,20 +62,25 @@ type Request struct {
 	Meta   object
 	// Malformed marks what a transport may refuse before it reads a message. Only its own check judges it.
 	Malformed bool
+	// Unusual marks what is legal, but not plain. Only its own check judges it.
+	Unusual bool
 	// OutsideSession marks a request to which a 404 does not mean that the session was lost.
 	OutsideSession bool
 	// Patience is how long to wait where silence is an answer.
 	Patience time.Duration
 
 	cleanup bool
-	// requestState is what an input_required result asked to have back.
-	requestState *string
+	// until ends a stream that stays open beside other requests, and opened is told when its headers arrive.
+	until  <-chan struct{}
+	opened func()
+	// input is what an input_required result asked for, and asked to have back.
+	input object
 }
 
 // repeatable reports whether a read may share a connection, and so be sent twice.
 // One that is malformed may not: a server that refuses it unread would break the connection for the next.
 func (r Request) repeatable() bool {
-	return r.Verb == "" && !r.Malformed && !r.Notification && r.Method != MethodInitialize
+	return r.Verb == "" && !r.Malformed && !r.Unusual && !r.Notification && r.Method != MethodInitialize
 }
 
 func (c *Conversation) body(r Request) []byte {
@@ -111,21 +116,26 @@ func (c *Conversation) Compose(r Request) []byte {
 	}
 	meta := object{}
 	if c.Stateless() && !r.Notification {
-		meta = object{MetaVersion: c.Version, MetaCapabilities: c.ownCapabilities(), MetaClientInfo: clientInfo()}
+		meta = object{MetaVersion: c.Version, MetaCapabilities: c.ownCapabilities(), MetaClientInfo: c.clientInfo()}
 	}
 	maps.Copy(meta, r.Meta)
 	maps.DeleteFunc(meta, func(_ string, value any) bool { return value == nil })
 	maps.Copy(message.Params, r.Params)
-	if r.requestState != nil {
-		message.Params["requestState"] = *r.requestState
-	}
+	maps.Copy(message.Params, r.input)
 	if len(meta) > 0 {
 		message.Params["_meta"] = meta
 	}
 	return Encode(message)
 }
 
-func clientInfo() object { return object{"name": "mcpconform", "version": "1"} }
+// clientInfo has the optional members too where the client is a capable one.
+func (c *Conversation) clientInfo() object {
+	info := object{"name": "mcpconform", "version": "1"}
+	if c.Handlers != nil {
+		info["title"], info["description"] = "mcpconform", "Checks servers for conformance."
+	}
+	return info
+}
 
 func (c *Conversation) header(r Request) http.Header {
 	values := map[string]string{"Accept": "application/json, " + EventStream, HeaderSession: c.SessionID}

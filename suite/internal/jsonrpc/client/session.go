@@ -19,7 +19,7 @@ func (c *Client) Open(r Request) *Call {
 		c.Opening = c.Send(r)
 	} else {
 		r.Method = MethodInitialize
-		r.Params = object{"protocolVersion": c.Asked, "capabilities": c.ownCapabilities(), "clientInfo": clientInfo()}
+		r.Params = object{"protocolVersion": c.Asked, "capabilities": c.ownCapabilities(), "clientInfo": c.clientInfo()}
 		first := c.exchange(r)
 		if first.OK() {
 			c.SessionID, c.extraSessions = first.Header(HeaderSession), nil
@@ -62,7 +62,7 @@ func (c *Client) End() *Call {
 	case c.ending != nil:
 	case c.Stdio() && c.Opening.Sent():
 		end := Request{Step: "close stdin", Patience: briefExit, cleanup: true}
-		if c.Judged && c.Stateless() {
+		if c.Newest {
 			end.Patience = exitPatience
 		}
 		c.ending = c.cleaner().Send(end)

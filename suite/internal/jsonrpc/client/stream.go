@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
@@ -15,6 +16,8 @@ import (
 const (
 	maxResumptions = 20
 	maxRetryDelay  = 30 * time.Second
+	// headersPatience is for a server that holds back a stream's headers until its first event.
+	headersPatience = 250 * time.Millisecond
 )
 
 // streamWatch follows an event stream as it arrives. A server may leave the
@@ -28,6 +31,9 @@ type streamWatch struct {
 }
 
 func (w *streamWatch) watch(body []byte, send func(engine.Request)) (done bool) {
+	if w.ask.opened != nil {
+		w.ask.opened()
+	}
 	if len(body) < w.seen {
 		w.parsed, w.seen, w.responses = 0, 0, 0 // The request was sent again.
 	}
@@ -59,6 +65,28 @@ func (w *streamWatch) take(m Message, send func(engine.Request)) (last bool) {
 		send(engine.Request{Step: w.name + " reply", Subject: m.ID(), Method: http.MethodPost, Header: w.header(Request{}), Body: reply})
 	}
 	return w.ask.Method == MethodListen
+}
+
+// WhileListening keeps the GET stream open during calls of a method, as clients do, and returns that stream.
+// The server may send its requests there.
+func (c *Client) WhileListening(method string, calls func()) (stream *Call) {
+	done, open := make(chan struct{}), make(chan struct{})
+	opened := sync.OnceFunc(func() { close(open) })
+	var listening sync.WaitGroup
+	defer listening.Wait()
+	defer close(done)
+	listening.Go(func() {
+		defer opened()
+		stream = c.exchange(Request{
+			Step: "listen meanwhile", Method: method, Verb: http.MethodGet, Body: []byte{}, OutsideSession: true, until: done, opened: opened,
+		})
+	})
+	select {
+	case <-open:
+	case <-time.After(headersPatience):
+	}
+	calls()
+	return
 }
 
 // resume polls a stream that the server closed before its response, as it may once it has sent an event id.

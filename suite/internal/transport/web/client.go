@@ -81,6 +81,12 @@ func (c *Client) Close() { c.pool.CloseIdleConnections() }
 func (c *Client) Exchange(ctx context.Context, req *engine.Request, timeout time.Duration, x *reports.Exchange) {
 	ctx, clock := startClock(ctx, timeout)
 	defer clock.stop()
+	if req.Until != nil {
+		go func() {
+			<-req.Until
+			clock.cancel(errListened)
+		}()
+	}
 	via := c.single
 	read := req.Method == http.MethodGet || req.Repeatable
 	if read && !c.stoppedSharing.Load() {
@@ -96,7 +102,9 @@ func (c *Client) Exchange(ctx context.Context, req *engine.Request, timeout time
 	leave()
 	impatience.Stop()
 	if err != nil {
-		x.Trouble = trouble(ctx, err, "no answer", timeout)
+		if !errors.Is(context.Cause(ctx), errListened) {
+			x.Trouble = trouble(ctx, err, "no answer", timeout)
+		}
 		return
 	}
 	defer func() { _ = response.Body.Close() }()
