@@ -38,7 +38,9 @@ type Request struct {
 	// Cuts are the offsets at which Body is sent in pieces, with a pause at each. Over HTTP it is then chunked.
 	Cuts []int
 	// Form is sent as multipart/form-data in place of Body.
-	Form        []FormField
+	Form []FormField
+	// Boundary separates the parts of Form. Empty means a random one.
+	Boundary    string
 	Credentials Credentials
 
 	// Inference marks a call that may cost the server's owner money.
@@ -87,6 +89,8 @@ type FormField struct {
 	Content     []byte
 	// Path is where the user keeps the file. It is empty for the suite's own sample.
 	Path string
+	// Type is the part's Content-Type. Empty means none for a value, and for a file what its name tells.
+	Type string
 }
 
 // Transport carries requests to a target.

@@ -166,7 +166,7 @@ func (c *Client) do(ctx context.Context, via http.RoundTripper, req *engine.Requ
 	header, body := mergeHeaders(req, headers, parameter.actual), req.Body
 	if req.Form != nil {
 		var contentType string
-		body, contentType = encodeForm(req.Form)
+		body, contentType = encodeForm(req.Form, req.Boundary)
 		header.Set("Content-Type", contentType)
 	}
 	header.Set("User-Agent", cmp.Or(header.Get("User-Agent"), c.userAgent))
@@ -196,7 +196,11 @@ func mergeHeaders(req *engine.Request, users []parameter, spell func(p parameter
 		header.Add(p.name, spell(p, ""))
 	}
 	for name, values := range req.Header {
-		header[http.CanonicalHeaderKey(name)] = values
+		// A name in lower case stays so, as Node.js sends it.
+		if header.Del(name); name != strings.ToLower(name) {
+			name = http.CanonicalHeaderKey(name)
+		}
+		header[name] = values
 	}
 	return header
 }

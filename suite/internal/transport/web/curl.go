@@ -77,7 +77,9 @@ func (c *Client) curl(req *engine.Request, headers, query []parameter) string {
 	if strings.Contains(address, "[") {
 		words = append(words, "--globoff")
 	}
-	if req.Method != http.MethodGet {
+	if req.Method == http.MethodHead {
+		words = append(words, "--head")
+	} else if req.Method != http.MethodGet {
 		words = append(words, "-X", req.Method)
 	}
 	words = append(words, Quote(address)+joinQuery(query, parameter.quoted))
@@ -108,7 +110,7 @@ func (c *Client) curl(req *engine.Request, headers, query []parameter) string {
 		case field.Content == nil:
 			words = append(words, "--form-string", Quote(field.Name+"="+field.Value))
 		case field.Path != "":
-			words = append(words, "-F", Quote(field.Name+"=@"+strconv.Quote(field.Path)+";type="+audioType(field)))
+			words = append(words, "-F", Quote(field.Name+"=@"+strconv.Quote(field.Path)+renamed(field)+";type="+audioType(field)))
 		default:
 			words = slices.Insert(words, 0, "mcpconform", "sample-audio", "|")
 			words = append(words, "-F", Quote(field.Name+"=@-;filename="+field.Value+";type="+audioType(field)))
