@@ -15,6 +15,8 @@ const (
 	UsersCredentials Credentials = iota
 	NoCredentials
 	WrongCredentials
+	// OtherAudience is the token that the user holds for another server.
+	OtherAudience
 )
 
 // Request is one thing for a Session to send.
@@ -33,8 +35,10 @@ type Request struct {
 	Path string
 	// FromRoot puts Path straight after the target's origin instead.
 	FromRoot bool
-	Header   http.Header
-	Body     []byte
+	// Origin takes the place of the target's, which only --oauth allows. Nothing of the user's is sent there.
+	Origin string
+	Header http.Header
+	Body   []byte
 	// Cuts are the offsets at which Body is sent in pieces, with a pause at each. Over HTTP it is then chunked.
 	Cuts []int
 	// Form is sent as multipart/form-data in place of Body.

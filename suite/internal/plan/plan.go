@@ -16,6 +16,11 @@ type Plan struct {
 	Stdio bool `json:"stdio,omitempty"`
 	// Credentials is set when the user gave any.
 	Credentials bool `json:"credentials,omitempty"`
+	// OAuth lets the run log in and contact other origins. Issuer is the authorization server that the user chose, if any.
+	OAuth  bool   `json:"oauth,omitempty"`
+	Issuer string `json:"issuer,omitempty"`
+	// OtherAudience is set when the user gave a token for another server.
+	OtherAudience bool `json:"otherAudience,omitempty"`
 	// MaxItems caps how many items of each list are probed.
 	MaxItems int `json:"maxItems"`
 	// ModelsPerKind caps how many models of each kind are asked for inference.
