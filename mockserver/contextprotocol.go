@@ -7,6 +7,7 @@ import (
 	"net/url"
 
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
+	"github.com/mcpconform/mcpconform/mockserver/internal/guard"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
@@ -29,10 +30,13 @@ func isContext(r *http.Request) bool { return r.URL.Path == contextPath }
 
 // admits reports whether a request has the credentials that its protocol asks for.
 func (s *Server) admits(r *http.Request) bool {
-	if isContext(r) {
-		return wire.OverStdio(r) || s.credentials.AdmitBearer(r)
+	switch {
+	case !isContext(r):
+		return s.credentials.Admit(r)
+	case wire.OverStdio(r), guard.Waived(r), s.granted(r) != nil:
+		return true
 	}
-	return s.credentials.Admit(r)
+	return s.credentials.AdmitBearer(r) && (s.issuer == nil || s.credentials.Required())
 }
 
 // challenge returns the refusal of a request that is not admitted, and sets its protocol's challenge.
@@ -40,7 +44,7 @@ func (s *Server) challenge(w http.ResponseWriter, r *http.Request) error {
 	if !isContext(r) {
 		return s.credentials.Refuse(w, r)
 	}
-	w.Header().Set("WWW-Authenticate", jsonrpc.Challenge(r))
+	w.Header().Set("WWW-Authenticate", jsonrpc.Challenge(r, "invalid_token", s.scopes()))
 	return core.Errorf(http.StatusUnauthorized, "unauthorized", "credentials are missing or wrong: send the header Authorization: Bearer TOKEN")
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver/internal/core"
 	"github.com/mcpconform/mcpconform/mockserver/internal/guard"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc"
+	"github.com/mcpconform/mcpconform/mockserver/internal/oauth"
 	"github.com/mcpconform/mcpconform/mockserver/internal/wire"
 )
 
@@ -59,8 +60,10 @@ func (s *Server) dispatch(x *exchange, r *http.Request) error {
 		return nil
 	}
 	switch {
-	case s.credentials.Required() && name == "" && strings.HasPrefix(r.URL.Path, jsonrpc.MetadataPath):
-		return serveDocument(x, r, jsonrpc.Metadata(r))
+	case (s.credentials.Required() || s.issuer != nil) && name == "" && strings.HasPrefix(r.URL.Path, jsonrpc.MetadataPath):
+		return serveDocument(x, r, jsonrpc.Metadata(r, s.scopes()))
+	case s.issuer != nil && name == "" && oauth.Serves(r.URL.Path):
+		return s.serveIssuer(x, r)
 	case pathErr != nil:
 		return pathErr
 	case r.URL.Path == "/openapi.json":

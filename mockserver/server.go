@@ -29,6 +29,7 @@ import (
 	"github.com/mcpconform/mcpconform/mockserver/internal/journal"
 	"github.com/mcpconform/mcpconform/mockserver/internal/jsonrpc"
 	"github.com/mcpconform/mcpconform/mockserver/internal/listen"
+	"github.com/mcpconform/mcpconform/mockserver/internal/oauth"
 )
 
 // Options configure a [Server]. The zero value serves the standard's examples to anyone on this machine.
@@ -48,6 +49,9 @@ type Options struct {
 	// Token and APIKey, if either is set, make every endpoint ask for
 	// "Authorization: Bearer TOKEN" or "X-API-Key: KEY".
 	Token, APIKey string
+	// OAuth makes the mock an authorization server too, whose tokens /mcp asks for.
+	// With SkipConsent, it approves every login without showing a page.
+	OAuth, SkipConsent bool
 	// ControlToken is the bearer token of the control API. Without it, that API takes
 	// Token or APIKey; without those, it is open only on a loopback listener.
 	ControlToken string
@@ -87,6 +91,8 @@ type Server struct {
 	sites       *guard.Sites
 	credentials guard.Credentials
 	redactor    journal.Redactor
+	// issuer is nil without Options.OAuth.
+	issuer *oauth.Server
 	// exposed is set once the server listens where other machines can reach it.
 	exposed atomic.Bool
 
@@ -105,6 +111,11 @@ func New(options Options) (*Server, error) {
 	}
 	if options.Log != nil {
 		s.log = log.New(options.Log, "", 0)
+	}
+	if options.OAuth {
+		s.issuer = oauth.New(s.clockOf, options.SkipConsent)
+	} else if options.SkipConsent {
+		return nil, errors.New("there is no consent to skip without OAuth")
 	}
 	_, limitErr := guard.NewLimiter(options.RateLimit)
 	var faultsErr, sitesErr, pathErr error

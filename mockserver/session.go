@@ -71,5 +71,8 @@ func (s *session) admit(w http.ResponseWriter, r *http.Request) error {
 	if !s.server.admits(r) {
 		return s.server.challenge(w, r)
 	}
+	if err := s.server.checkScope(w, r); err != nil {
+		return err
+	}
 	return s.limiter.Take(w)
 }

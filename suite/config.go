@@ -16,6 +16,7 @@ import (
 	"github.com/mcpconform/mcpconform/internal/files"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/plan"
+	"github.com/mcpconform/mcpconform/suite/internal/transport/web"
 )
 
 // What a Config's zero fields mean.
@@ -69,6 +70,24 @@ type Config struct {
 	// Token is sent as "Authorization: Bearer TOKEN".
 	Token  string
 	Header http.Header
+	// OAuth logs in to a Model Context Protocol server when it asks for a token. Nothing else lets a run contact another origin.
+	OAuth bool
+	// OAuthClient is the id of a registered client, or the URL of its metadata document. Without it, a client is registered.
+	OAuthClient string
+	// OAuthSecret makes the login one by client credentials, unless OAuthRedirect is set. It is sent only to OAuthIssuer.
+	OAuthSecret string
+	// OAuthIssuer chooses among the authorization servers that the target names.
+	OAuthIssuer string
+	// OAuthScopes replace the scopes that the target asks for.
+	OAuthScopes []string
+	// OAuthRedirect is the loopback URL to which the browser comes back. The default has a free port.
+	OAuthRedirect string
+	// Browse shows a person the login page. It may return at once.
+	Browse func(url string) error
+	// Contacting is told of each other origin before the first request to it.
+	Contacting func(origin string)
+	// OtherAudienceToken is a valid token for another server, which the target has to refuse.
+	OtherAudienceToken string
 	// CACert, Cert and Key are paths of PEM files.
 	CACert, Cert, Key string
 	Insecure          bool
@@ -142,7 +161,7 @@ func (c *Config) validate() error {
 			return fmt.Errorf("%q is no kind of model; use text, image, speech or other", kind)
 		}
 	}
-	return nil
+	return c.validateOAuth()
 }
 
 func (c *Config) settings() reports.Settings {
@@ -179,6 +198,12 @@ func (c *Config) headers() (http.Header, error) {
 			return nil, fmt.Errorf("the value of the %s header has a line break or a control character", name)
 		}
 	}
+	if c.OAuth {
+		if header.Get("Authorization") != "" {
+			return nil, errors.New("--oauth gets its own token; leave out --token, $MCPCONFORM_TOKEN and the Authorization header")
+		}
+		header.Set("Authorization", web.NoTokenYet)
+	}
 	return header, nil
 }
 
@@ -188,6 +213,7 @@ func (c *Config) plan() (plan.Plan, error) {
 		ModelsPerKind: cmp.Or(c.ModelsPerKind, DefaultModelsPerKind), MaxTokens: cmp.Or(c.MaxTokens, DefaultMaxTokens),
 		Image:  plan.Image{Steps: cmp.Or(c.ImageSteps, defaultImageSteps), Samples: cmp.Or(c.ImageSamples, defaultImageSamples)},
 		Models: c.Models, Modules: c.Modules, Tools: c.Tools, Prompts: c.Prompts, AudioPath: c.Audio,
+		OAuth: c.OAuth, Issuer: c.OAuthIssuer, OtherAudience: c.OtherAudienceToken != "",
 		Answers: plan.Answers{Elicitation: c.Elicitation, Sampling: c.Sampling, Roots: c.Roots}, Samples: c.Sampling != "",
 	}
 	sizes := c.ImageSizes

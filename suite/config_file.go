@@ -128,6 +128,9 @@ func (r *resolver) resolve(written *Config, headers map[string]string, given *Co
 		written.Token = ""
 	}
 	written.URL, written.Token = r.expand("/url", written.URL), r.expand("/token", written.Token)
+	if given.OAuthClient == "" {
+		written.OAuthClient = r.expand("/oauthClient", written.OAuthClient)
+	}
 	if given.Audio == "" && written.Audio != "" {
 		_, err := readAudio(written.Audio)
 		r.note("/audio", err)

@@ -42,6 +42,9 @@ func probe(ctx context.Context, config *Config, dryRun bool) (run *engine.Run, e
 	if err = config.validate(); err != nil {
 		return nil, err
 	}
+	if config.OAuth {
+		config.Protocol = reports.Context
+	}
 	options := runOptions{
 		Settings: config.settings(), Secrets: secrets, DryRun: dryRun,
 		patience: transport.Options{
@@ -77,7 +80,7 @@ func validateSelection(name reports.Protocol, settings reports.Settings) error {
 	return err
 }
 
-func probeHTTP(ctx context.Context, config *Config, options runOptions) (*engine.Run, error) {
+func probeHTTP(ctx context.Context, config *Config, options runOptions) (run *engine.Run, err error) {
 	header, err := config.headers()
 	if err != nil {
 		return nil, err
@@ -105,6 +108,11 @@ func probeHTTP(ctx context.Context, config *Config, options runOptions) (*engine
 		return nil, err
 	}
 	defer client.Close()
+	target.SetOtherAudience(config.OtherAudienceToken, options.Secrets)
+	if config.OAuth {
+		login := config.logIn(client, target, options)
+		defer func() { noteLogin(run, login) }()
+	}
 	options.connection, options.Target, options.plan.Credentials = client, target.String(), target.HasCredentials()
 	if config.Start != "" {
 		return startAndProbe(ctx, config, options)

@@ -66,7 +66,7 @@ func DryRun(ctx context.Context, config Config) (sent, planned []reports.Exchang
 
 // Detect returns the configuration's protocol. If it names none, a few reads find that out.
 func Detect(ctx context.Context, config Config) (reports.Protocol, error) {
-	if config.Protocol != "" || config.Stdio != "" {
+	if config.Protocol != "" || config.Stdio != "" || config.OAuth {
 		return cmp.Or(config.Protocol, reports.Context), nil
 	}
 	config.Protocol, config.Allow, config.Only, config.Skip = reports.Control, nil, []string{"server.info"}, nil

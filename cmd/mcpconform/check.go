@@ -79,6 +79,7 @@ func (o *checkOptions) addFlags(cmd *cobra.Command) {
 	flags.DurationVar(&c.Wait, "wait", 0, withDefault("how long a starting server may take to answer", "0s, with --start "+suite.DefaultStartWait.String()))
 
 	o.credentials.addFlags(cmd)
+	addOAuthFlags(flags, c)
 	flags.StringVar(&c.CACert, "cacert", "", "trust the certificates in this PEM `FILE`")
 	flags.StringVar(&c.Cert, "cert", "", "present the client certificate in this PEM `FILE`")
 	flags.StringVar(&c.Key, "key", "", "PEM `FILE` with the key for --cert")
@@ -148,15 +149,16 @@ func (o *checkOptions) configure(cmd *cobra.Command, args []string) error {
 	if err := o.credentials.applyTo(c); err != nil {
 		return err
 	}
+	prepareOAuth(cmd, c)
 	switch {
 	case o.mock && c.URL != "":
 		return errors.New("--mock is the whole target; leave out the URL")
 	case o.mock:
-		server, err := mockserver.New(mockserver.Options{Instant: true, Faults: o.faults})
+		server, err := mockserver.New(mockserver.Options{Instant: true, Faults: o.faults, OAuth: c.OAuth, SkipConsent: c.OAuth})
 		if err != nil {
 			return err
 		}
-		c.Handler = server
+		c.Handler, c.Browse = server, func(url string) error { return mockserver.Browse(cmd.Context(), url) }
 	case len(o.faults) > 0:
 		return errors.New("--fault needs --mock")
 	}
@@ -167,9 +169,9 @@ func (o *checkOptions) configure(cmd *cobra.Command, args []string) error {
 		c.Token = o.credentials.token
 	}
 	if o.mock {
-		return aimAtMock(c, o.faults)
+		return cmp.Or(refuseUnusedOAuth(flags, c), aimAtMock(c, o.faults))
 	}
-	return nil
+	return refuseUnusedOAuth(flags, c)
 }
 
 // fillFromFile lets every flag that was given win, also one that FillFrom would take for unset, such as --strict=false.
@@ -208,6 +210,9 @@ func (o *checkOptions) inputFiles() fileSet {
 }
 
 func aimAtMock(c *suite.Config, faults []string) error {
+	if c.OAuth {
+		c.Protocol = cmp.Or(c.Protocol, reports.Context)
+	}
 	for _, chosen := range faults {
 		name, _, _ := strings.Cut(chosen, ":")
 		for _, fault := range lists.Where(mockserver.Faults(), func(f *mockserver.Fault) bool { return strings.EqualFold(f.Name, name) }) {
@@ -215,6 +220,9 @@ func aimAtMock(c *suite.Config, faults []string) error {
 			protocol := reports.Protocol(fault.Protocol)
 			if c.Protocol = cmp.Or(c.Protocol, protocol); c.Protocol != protocol {
 				return fmt.Errorf("the fault %s belongs to the %s, which this run does not check", name, protocol.Title())
+			}
+			if strings.HasPrefix(fault.Name, "rpc-oauth-") && !c.OAuth {
+				return fmt.Errorf("the fault %s needs --oauth", name)
 			}
 		}
 	}

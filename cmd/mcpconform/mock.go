@@ -57,6 +57,8 @@ func mockCommand() *cobra.Command {
 	flags.StringArrayVar(&o.Faults, "fault", nil, "switch a fault on: `NAME`[:times=N][:rate=0.2][:endpoint=ID] (repeatable)")
 	flags.StringVar(&o.Token, "token", "", "require this bearer `token` ($MCPCONFORM_MOCK_TOKEN)")
 	flags.StringVar(&o.APIKey, "api-key", "", "require this `key` in X-API-Key ($MCPCONFORM_MOCK_API_KEY)")
+	flags.BoolVar(&o.OAuth, "oauth", false, "be an authorization server too, and require its tokens at /mcp")
+	flags.BoolVar(&o.SkipConsent, "skip-consent", false, "with --oauth, approve every login without showing a page")
 	flags.StringVar(&o.ControlToken, "control-token", "", "bearer `token` of the control API ($MCPCONFORM_MOCK_CONTROL_TOKEN)")
 	flags.StringVar(&o.RateLimit, "rate-limit", "", "allow each session `REQUESTS/PERIOD`, such as 100/1m")
 	flags.StringVar(&o.BasePath, "base-path", "", "serve under this `path`, such as /api/v1")
@@ -65,7 +67,7 @@ func mockCommand() *cobra.Command {
 	flags.StringVar(&f.certificate, "tls-cert", "", "serve HTTPS with the certificate in this PEM `file`")
 	flags.StringVar(&f.key, "tls-key", "", "the certificate's key, in a PEM `file`")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
-	for _, networkOnly := range []string{"listen", "token", "api-key", "rate-limit", "tls-cert"} {
+	for _, networkOnly := range []string{"listen", "token", "api-key", "oauth", "rate-limit", "tls-cert"} {
 		cmd.MarkFlagsMutuallyExclusive("stdio", networkOnly)
 	}
 	_ = cmd.RegisterFlagCompletionFunc("fault", completeFaults) // It fails only for a flag that is not there.

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"context"
 	"crypto/subtle"
 	"errors"
 	"net/http"
@@ -31,21 +32,32 @@ func equal(given, secret string) bool {
 	return secret != "" && subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1
 }
 
-func bearer(r *http.Request) string {
+// Bearer is the request's bearer token, or empty.
+func Bearer(r *http.Request) string {
 	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		return strings.TrimSpace(token)
 	}
 	return ""
 }
 
+type waived struct{}
+
+// Waive marks a request that a fault lets in without credentials.
+func Waive(r *http.Request) *http.Request {
+	return r.WithContext(context.WithValue(r.Context(), waived{}, true))
+}
+
+// Waived reports whether Waive has marked the request.
+func Waived(r *http.Request) bool { return r.Context().Value(waived{}) != nil }
+
 // Admit reports whether a request may use the endpoints.
 func (c Credentials) Admit(r *http.Request) bool {
-	return !c.Required() || equal(bearer(r), c.Token) || equal(r.Header.Get(apiKeyHeader), c.APIKey) || equal(bearer(r), c.ControlToken)
+	return !c.Required() || equal(Bearer(r), c.Token) || equal(r.Header.Get(apiKeyHeader), c.APIKey) || equal(Bearer(r), c.ControlToken)
 }
 
 // AdmitBearer is Admit for clients that know only bearer tokens, and so send an API key as one.
 func (c Credentials) AdmitBearer(r *http.Request) bool {
-	return c.Admit(r) || equal(bearer(r), c.APIKey)
+	return c.Admit(r) || equal(Bearer(r), c.APIKey)
 }
 
 // Refuse sets the challenge for a request that was not admitted, and returns its refusal.
@@ -66,7 +78,7 @@ func (c Credentials) Refuse(w http.ResponseWriter, r *http.Request) error {
 func (c Credentials) CheckControl(w http.ResponseWriter, r *http.Request, exposed bool) error {
 	switch {
 	case c.ControlToken != "":
-		if !equal(bearer(r), c.ControlToken) {
+		if !equal(Bearer(r), c.ControlToken) {
 			return core.Errorf(http.StatusUnauthorized, "unauthorized", "the control API needs the header Authorization: Bearer CONTROL_TOKEN")
 		}
 	case !c.AdmitBearer(r):

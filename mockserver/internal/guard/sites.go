@@ -57,7 +57,8 @@ func hostName(host string) string {
 	return strings.ToLower(strings.TrimSuffix(name, "."))
 }
 
-func isLoopback(name string) bool {
+// IsLoopback reports whether a host name or address is this machine's.
+func IsLoopback(name string) bool {
 	if name == "127.0.0.1" || name == "localhost" || strings.HasSuffix(name, ".localhost") {
 		return true
 	}
@@ -81,7 +82,7 @@ func matchesAny(patterns []string, text string) bool {
 // CheckHost refuses a name that is not loopback's, which is how a page reaches
 // a loopback listener after rebinding its own name.
 func (s *Sites) CheckHost(r *http.Request) error {
-	if name := hostName(r.Host); name == "" || isLoopback(name) || matchesAny(s.hosts, name) {
+	if name := hostName(r.Host); name == "" || IsLoopback(name) || matchesAny(s.hosts, name) {
 		return nil
 	}
 	return core.Errorf(http.StatusForbidden, "forbidden_host", "the host name %.100q is not a loopback name: allow it with --allow-host", r.Host)
@@ -91,7 +92,7 @@ func (s *Sites) allows(r *http.Request, origin string) bool {
 	origin = strings.ToLower(origin)
 	scheme, host, _ := strings.Cut(origin, "://")
 	web := (scheme == "http" || scheme == "https") && !strings.ContainsAny(host, "/@?#")
-	return web && (isLoopback(hostName(host)) || strings.EqualFold(host, r.Host)) || matchesAny(s.origins, origin)
+	return web && (IsLoopback(hostName(host)) || strings.EqualFold(host, r.Host)) || matchesAny(s.origins, origin)
 }
 
 // CheckOrigin refuses whatever another site's page sends. Leaving out the CORS

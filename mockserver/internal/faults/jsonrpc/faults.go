@@ -25,6 +25,7 @@ func Faults() []Fault {
 		over(Not(stdio), Theme(JSONRPC, "HTTP", httpFaults(), headerFaults(), sessionFaults())),
 		over(Not(stdio), Theme(JSONRPC, "HTTP+SSE", oldTransportFaults())),
 		over(Not(stdio), Theme(JSONRPC, "Authorization", authFaults())),
+		Theme(JSONRPC, AuthorizationServer, issuerFaults()),
 		over(stdio, Theme(JSONRPC, "Standard input and output", stdioFaults())),
 	)
 	for i, fault := range faults {

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/mcpconform/mcpconform/mockserver/internal/oauth"
 )
 
 // Fault is one thing that the mock can do on purpose. The public mockserver.Fault explains the fields.
@@ -44,8 +46,14 @@ func Theme(protocol, name string, lists ...[]Fault) []Fault {
 // The protocols, as the control API names them.
 const REST, JSONRPC = "control", "context"
 
+// AuthorizationServer is the theme of the faults that act on that server's metadata, and on nothing else.
+const AuthorizationServer = "Authorization server"
+
 // Applies reports whether the fault acts on r, whose path is relative to its session's root. The server can still read r.Body.
 func (f *Fault) Applies(r *http.Request) bool {
+	if asked, meant := r.URL.Path == oauth.MetadataPath, f.Theme == AuthorizationServer; asked || meant {
+		return asked && meant && f.When(&Call{Request: r})
+	}
 	return (r.URL.Path == "/mcp") == (f.Protocol == JSONRPC) && f.When(&Call{Request: r})
 }
 

@@ -3,9 +3,7 @@ package checks
 import (
 	"cmp"
 	"net/http"
-	"net/url"
 	"slices"
-	"strings"
 
 	. "github.com/onsi/gomega"
 
@@ -13,66 +11,112 @@ import (
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc/client"
 	. "github.com/mcpconform/mcpconform/suite/internal/match"
-	"github.com/mcpconform/mcpconform/suite/internal/transport/web"
+	"github.com/mcpconform/mcpconform/suite/internal/oauth"
 )
 
-const wellKnownPath = "/.well-known/oauth-protected-resource"
+const (
+	probeAuthorization = "authorization"
+	asksForNothing     = "the server did not ask for credentials"
+)
 
-// resourceMetadata is the document that a 401 leads to. It is nil where there is none to fetch or to find.
-type resourceMetadata struct {
-	refusal  *call
-	document *engine.Exchange
-}
-
-func (m resourceMetadata) Revision() string { return m.refusal.Revision() }
+// audienceTrial is one request made twice: with a token for another server, and with the user's own.
+type audienceTrial struct{ foreign, own *call }
 
 func authorizationChecks() []engine.Check {
-	const open = "the server did not ask for credentials"
-	anonymous := target.Probes("authorization", engine.Read, func(s *engine.Step, server *client.Server) []*call {
-		begun := len(conversations.Results(s)) > 0
-		if server.Plan.Stdio || !(begun && server.Plan.Credentials) && !slices.ContainsFunc(server.Openings(), (*call).Denied) {
-			s.NotApplicable(open)
-			return nil
-		}
-		return one(openUnauthorized(s, server, request{Step: "no credentials"}))
-	}).In(phaseAuthorization)
-	challenged := anonymous.Where(func(c *call) bool { return c.Status() == http.StatusUnauthorized }, open)
-	invalidToken := challenged.Where(func(c *call) bool { return challengeOf(c).bearer }, "the server did not ask for a bearer token").
-		Probe("authorization", engine.Read, func(s *engine.Step, c *call) *call {
-			return openUnauthorized(s, c.Conversation.Server, request{Step: "invalid token", Header: map[string]string{"Authorization": "Bearer mcpconform-invalid-token"}})
+	anonymous := target.Probes(probeAuthorization, engine.Read, askAnonymously).In(phaseAuthorization)
+	challenged := anonymous.Where(unauthorized, asksForNothing)
+	invalidToken := anonymous.Probes(probeAuthorization, engine.Read, askWithInvalidToken)
+	otherAudience := challenged.Where(func(c *call) bool { return c.Conversation.Server.Plan.OtherAudience }, "no token for another server was given").
+		Probe(probeAuthorization, engine.Read, func(s *engine.Step, c *call) audienceTrial {
+			return audienceTrial{
+				askAgain(s, c, engine.OtherAudience, request{Step: "a token for another server"}),
+				askAgain(s, c, engine.UsersCredentials, request{Step: "the user's token"}),
+			}
 		})
-	metadata := challenged.Where(func(c *call) bool { return c.Revision() >= june2025 }, open+" in a revision from 2025-06-18 on").
-		Probe("authorization", engine.Read, func(s *engine.Step, c *call) resourceMetadata { return resourceMetadata{c, fetchMetadata(s, c)} })
-	discovery := engine.About{Page: "basic/authorization/authorization-server-discovery", From: june2025}
+	lackingScope := everyCall.Where(func(c *call) bool {
+		return c.Status() == http.StatusForbidden && challengeOf(c).Error == "insufficient_scope"
+	}, "no request was refused for its scope")
 
-	return []engine.Check{
+	return slices.Concat([]engine.Check{
 		anonymous.Should("context.auth.challenge", "A request that is refused for lack of credentials gets 401 with a WWW-Authenticate header.",
 			"An HTTP server SHOULD follow the authorization specification, which begins with this answer. It may have a scheme of its own.",
 			func(g *engine.G, c *call) {
-				if g.NotApplicable(open); lacksCredentials(c) {
+				if g.NotApplicable(asksForNothing); lacksCredentials(c) {
 					g.Expect(c).To(And(haveStatus(http.StatusUnauthorized), HaveHeader("WWW-Authenticate", BePresent("a challenge"))))
 				}
 			}).With(page("basic/authorization#error-handling")),
-		metadata.Should("context.auth.metadata-offered",
-			"A 401 leads to the protected resource metadata: by resource_metadata in the challenge or, from 2025-11-25, at a well-known address.",
-			"It is a MUST of the authorization specification, which an HTTP server as a whole only SHOULD follow.",
-			func(g *engine.G, m resourceMetadata) {
-				if m.refusal.Header("WWW-Authenticate") != "" {
-					found := m.document != nil || isWebAddress(challengeOf(m.refusal).metadata)
-					g.Expect(m.refusal).To(HaveHeader("WWW-Authenticate", Provided(found, "a resource_metadata URL, or a document at "+wellKnownPath)))
-				}
-			}).With(discovery),
-		metadata.Where(func(m resourceMetadata) bool { return m.document != nil }, "the server offers no resource metadata on its own origin").
-			Must("context.auth.metadata", "The protected resource metadata names the resource and at least one authorization server.",
-				"A server that points to the document has taken up the authorization specification, where both are a MUST.", judgeMetadata).With(discovery),
+	}, resourceMetadataChecks(challenged), []engine.Check{
 		invalidToken.Must("context.auth.invalid-token", "A server that asks for a bearer token answers an invalid one with 401.",
 			"Invalid or expired tokens MUST receive a 401, on which a client gets a new one.",
 			expect(haveStatus(http.StatusUnauthorized))).With(page("basic/authorization#token-handling")),
-	}
+		invalidToken.Needing(unauthorized, "no invalid token got 401").
+			Should("context.auth.challenge-again", "The 401 for an invalid token has a Bearer challenge too.",
+				"RFC 6750 demands it, and a client whose token has expired starts from it.",
+				func(g *engine.G, c *call) {
+					g.Expect(c).To(HaveHeader("WWW-Authenticate", Provided(challengeOf(c).Bearer, "a Bearer challenge")))
+				}).With(page("basic/authorization#token-handling")),
+		otherAudience.Must("context.auth.audience", "A token that was issued for another server is refused.",
+			"A server MUST validate that a token was issued for it, and MUST NOT accept any other.",
+			judgeAudience).With(engine.About{Page: "basic/authorization#token-handling", From: june2025}),
+		lackingScope.Should("context.auth.insufficient-scope", "A 403 with insufficient_scope names the scopes that are needed, and the resource metadata.",
+			"The server SHOULD send both. Without the scopes, a client asks for the same token again.",
+			func(g *engine.G, c *call) {
+				challenge := challengeOf(c)
+				g.Expect(c).To(HaveHeader("WWW-Authenticate", Provided(challenge.Scope != "" && challenge.Metadata != "", "scope and resource_metadata")))
+			}).With(engine.About{Page: "basic/authorization#scope-challenge-handling", From: november2025}),
+	})
 }
 
-// openUnauthorized begins a conversation without the user's credentials, and ends it.
-func openUnauthorized(s *engine.Step, server *client.Server, opening request) *call {
+func unauthorized(c *call) bool { return c.Status() == http.StatusUnauthorized }
+
+func challengeOf(c *call) oauth.Challenge {
+	return oauth.ParseChallenge(c.Response.Header.Values("WWW-Authenticate")...)
+}
+
+// askAnonymously finds how a server with any sign of authorization refuses a client that has no credentials.
+func askAnonymously(s *engine.Step, server *client.Server) []*call {
+	begun := len(conversations.Results(s)) > 0
+	signs := begun && server.Plan.Credentials || slices.ContainsFunc(server.Openings(), (*call).Denied) ||
+		s.Sends(2) && slices.ContainsFunc(server.Calls(), func(c *call) bool { return unauthorized(c) && c.Ordinary() })
+	if server.Plan.Stdio || !signs {
+		s.NotApplicable(asksForNothing)
+		return nil
+	}
+	last := stranger(s, server, engine.NoCredentials, request{Step: "no credentials"}, s.Sends(2))
+	if !last.Denied() {
+		last = last.Conversation.Opening
+	}
+	return one(last)
+}
+
+func askWithInvalidToken(s *engine.Step, anonymous *call) []*call {
+	ask := func() *call {
+		return askAgain(s, anonymous, engine.NoCredentials, request{Step: "invalid token", Header: map[string]string{"Authorization": "Bearer mcpconform-invalid-token"}})
+	}
+	switch {
+	case unauthorized(anonymous) && challengeOf(anonymous).Bearer:
+		return one(ask())
+	case unauthorized(anonymous):
+		s.NotApplicable("the server did not ask for a bearer token")
+		return nil
+	}
+	s.NotApplicable(asksForNothing)
+	// A server that lets anyone this far may ignore the token too. These two answers show that it did not.
+	if s.Sends(2) && hasResult(anonymous) && anonymous.Conversation.Server.Openings()[0].Request.Header["Authorization"] != nil {
+		c := ask()
+		return when(unauthorized(c) || c.Status() == http.StatusInternalServerError, c)
+	}
+	return nil
+}
+
+// askAgain goes as far as an anonymous client got, with other credentials.
+func askAgain(s *engine.Step, anonymous *call, credentials engine.Credentials, opening request) *call {
+	return stranger(s, anonymous.Conversation.Server, credentials, opening, anonymous != anonymous.Conversation.Opening)
+}
+
+// stranger holds a short conversation of its own, and returns its last request. A server may
+// let anyone shake hands, so with goOn a successful opening is followed by a list.
+func stranger(s *engine.Step, server *client.Server, credentials engine.Credentials, opening request, goOn bool) *call {
 	name, revision := "client with ", wire.LatestWithHandshake()
 	if !s.Sends(2) {
 		name = "stranger with " // as the first edition's reports have it
@@ -81,14 +125,26 @@ func openUnauthorized(s *engine.Step, server *client.Server, opening request) *c
 		revision = offered.Version
 	}
 	c := server.NewClient(s, name+opening.Step, revision)
-	c.Credentials, opening.Malformed = engine.NoCredentials, true
-	c.Open(opening)
+	c.Credentials, opening.Malformed = credentials, true
+	last := c.Open(opening)
+	if goOn && hasResult(last) {
+		if !c.Stateless() {
+			c.Send(request{Step: "initialized", Method: client.MethodInitialized, Notification: true, Header: opening.Header, Malformed: true})
+		}
+		method := c.HarmlessMethod()
+		for _, capability := range []string{"prompts", "resources", "tools"} {
+			if c.Declares(capability) {
+				method = capability + "/list"
+			}
+		}
+		last = c.Send(request{Step: "first request", Method: method, Header: opening.Header, Malformed: true})
+	}
 	c.Close()
 	// The rules are those of the newest revision, whichever the request was in.
 	if server.Stateless != nil {
 		c.Version = server.Stateless.Version
 	}
-	return c.Opening
+	return last
 }
 
 // lacksCredentials tells a refusal for lack of them from one that the user's own requests get too.
@@ -98,51 +154,10 @@ func lacksCredentials(c *call) bool {
 	}))
 }
 
-func challengeOf(c *call) challenge {
-	return parseChallenge(strings.Join(c.Response.Header.Values("WWW-Authenticate"), ", "))
-}
-
-// fetchMetadata looks where a client would, but only on the target's own origin.
-func fetchMetadata(s *engine.Step, refusal *call) *engine.Exchange {
-	endpoint, err := url.Parse(refusal.Request.URL)
-	if err != nil {
-		return nil
-	}
-	get := func(step, path string) *engine.Exchange {
-		return s.Send(engine.Request{
-			Step: step, Subject: path, Method: http.MethodGet, Path: path, FromRoot: true,
-			Header: http.Header{"Accept": {"application/json"}}, Credentials: engine.NoCredentials,
-		})
-	}
-	pointed := challengeOf(refusal).metadata
-	switch address, err := url.Parse(pointed); {
-	case pointed == "" && refusal.Revision() >= november2025:
-		for _, path := range slices.Compact([]string{wellKnownPath + strings.TrimSuffix(endpoint.EscapedPath(), "/"), wellKnownPath}) {
-			// A site may serve a page at any path.
-			x := get("well-known metadata", path)
-			if document := client.ObjectAt(x.Value()); x.OK() && (document["resource"] != nil || document["authorization_servers"] != nil) {
-				return x
-			}
-		}
-	case err == nil && web.SameOrigin(address, endpoint):
-		return get("resource metadata", address.RequestURI())
-	case isWebAddress(pointed):
-		s.Note("The resource metadata is on another origin than the target, so it was not fetched.")
-	}
-	return nil
-}
-
-func isWebAddress(text string) bool {
-	address, err := url.Parse(text)
-	return err == nil && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
-}
-
-func judgeMetadata(g *engine.G, m resourceMetadata) {
-	x := m.document
-	if x.Status()/100 == 3 {
-		g.NotRun("the resource metadata redirects to an address that the suite does not contact")
+func judgeAudience(g *engine.G, trial audienceTrial) {
+	if trial.foreign.Denied() && !hasResult(trial.own) {
+		g.NotRun("a refusal proves nothing, since the same request with the user's credentials got " + trial.own.Outcome())
 		return
 	}
-	g.Expect(x).To(And(BeComplete(), HaveStatus(http.StatusOK),
-		Have("body", x.JSONError(), Described("a JSON document", BeNil())), fit(m.refusal, "", x.Value(), "resourceMetadata")))
+	g.Expect(trial.foreign).To(respond("a refusal with 401", (*call).Denied))
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc/client"
+	"github.com/mcpconform/mcpconform/suite/internal/oauth"
 	"github.com/mcpconform/mcpconform/suite/internal/plan"
 )
 
@@ -247,8 +248,8 @@ func TestResourceMetadataIsFoundWhereAClientLooks(t *testing.T) {
 	pointing := func(r *http.Request) string { return `Bearer resource_metadata="http://` + r.Host + `/about"` }
 	for name, handler := range map[string]http.Handler{
 		"in the challenge": guarded(pointing, "/about"),
-		"under the path":   guarded(bare, wellKnownPath+"/mcp"),
-		"at the root":      guarded(bare, wellKnownPath),
+		"under the path":   guarded(bare, oauth.ResourcePath+"/mcp"),
+		"at the root":      guarded(bare, oauth.ResourcePath),
 	} {
 		t.Run(name, func(t *testing.T) {
 			started, err := startHTTP(t.Context(), t, handler, http.Header{"Authorization": {"Bearer open-sesame"}}, options())
@@ -261,7 +262,7 @@ func TestResourceMetadataIsFoundWhereAClientLooks(t *testing.T) {
 
 func TestMissingCredentialsStopTheRunWithOneMessage(t *testing.T) {
 	g := NewWithT(t)
-	report := checkHTTP(t, guarded(func(*http.Request) string { return "Bearer" }, wellKnownPath))
+	report := checkHTTP(t, guarded(func(*http.Request) string { return "Bearer" }, oauth.ResourcePath))
 	g.Expect(report.Verdict).To(Equal(reports.Incomplete))
 	g.Expect(report.Stopped).To(ContainSubstring("--token"))
 	g.Expect(having(report, reports.Passed)).To(HaveKey("context.auth.metadata"))

@@ -1,36 +1,17 @@
 package checks
 
 import (
-	"fmt"
 	"math/rand/v2"
-	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc/client"
+	"github.com/mcpconform/mcpconform/suite/internal/oauth"
 )
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
-
-func TestAChallengeIsParsedInAnySpelling(t *testing.T) {
-	g, random := NewWithT(t), rand.New(rand.NewPCG(3, 4))
-	for range 500 {
-		want := challenge{bearer: random.IntN(2) == 0, metadata: pick(random, "", "https://a.invalid/m?x=1,2", `https://a.invalid/"q"`)}
-		parameters := []string{`realm="Bearer resource_metadata=\"decoy\", x"`, "scope=bearer"}
-		if want.metadata != "" {
-			parameters = append(parameters, fmt.Sprintf("%s%s%q", pick(random, "resource_metadata", "Resource_Metadata"), pick(random, "=", " = "), want.metadata))
-		}
-		random.Shuffle(len(parameters), func(i, j int) { parameters[i], parameters[j] = parameters[j], parameters[i] })
-		scheme := "DPoP"
-		if want.bearer {
-			scheme = pick(random, "Bearer", "bearer")
-		}
-		header := pick(random, "", "Negotiate, ", "Basic YQ==, ") + scheme + " " + strings.Join(parameters, pick(random, ",", ", "))
-		g.Expect(parseChallenge(header)).To(Equal(want), header)
-	}
-}
 
 func TestMirrorsAreFoundOnlyWhereSchemasStand(t *testing.T) {
 	for properties, want := range map[string]string{
@@ -70,6 +51,6 @@ func FuzzDefinitions(f *testing.F) {
 				g.Expect(httpguts.ValidHeaderFieldName(found.header)).To(BeTrue())
 			}
 		}
-		g.Expect(len(parseChallenge(string(text)).metadata)).To(BeNumerically("<=", len(text)))
+		g.Expect(len(oauth.ParseChallenge(string(text)).Metadata)).To(BeNumerically("<=", len(text)))
 	})
 }

@@ -48,6 +48,7 @@ type Client struct {
 	pool           *http.Transport
 	bodies         *bodyStore
 	queue          queue
+	login          Login
 	// witness is a read that once succeeded, repeated to see whether the server is still up.
 	witness atomic.Pointer[engine.Request]
 }
@@ -77,8 +78,23 @@ func NewClient(target *Target, options Options) (*Client, error) {
 // Close drops the client's idle connections.
 func (c *Client) Close() { c.pool.CloseIdleConnections() }
 
-// Exchange implements transport.Connection.
+// Exchange implements transport.Connection. A login is not part of the exchange, nor of its time limit.
 func (c *Client) Exchange(ctx context.Context, req *engine.Request, timeout time.Duration, x *reports.Exchange) {
+	if err := c.mayVisit(req); err != nil {
+		x.Trouble = &reports.Trouble{Kind: reports.Unjudgeable, Message: err.Error()}
+		return
+	}
+	for renewals := 0; ; renewals++ {
+		token := c.token(ctx, req)
+		c.exchange(ctx, req, token, timeout, x)
+		if !c.logsIn(req) || x.Response == nil || renewals == maxRenewals || !c.login.Answered(ctx, token, x.Response) {
+			return
+		}
+		x.Response, x.Trouble = nil, nil
+	}
+}
+
+func (c *Client) exchange(ctx context.Context, req *engine.Request, token string, timeout time.Duration, x *reports.Exchange) {
 	ctx, clock := startClock(ctx, timeout)
 	defer clock.stop()
 	if req.Until != nil {
@@ -98,7 +114,7 @@ func (c *Client) Exchange(ctx context.Context, req *engine.Request, timeout time
 		c.pool.CloseIdleConnections()
 	})
 	leave := c.queue.join(clock)
-	response, err := c.do(ctx, via, req)
+	response, err := c.do(ctx, via, req, token)
 	leave()
 	impatience.Stop()
 	if err != nil {
@@ -141,11 +157,13 @@ func (c *Client) Down(ctx context.Context, timeout time.Duration) error {
 }
 
 func (c *Client) ping(ctx context.Context, timeout time.Duration) error {
+	witness := c.witness.Load()
+	req := cmp.Or(witness, &engine.Request{Method: http.MethodGet})
+	token := c.token(ctx, req)
 	ctx, clock := startClock(ctx, timeout)
 	defer clock.stop()
 	defer c.queue.join(clock)()
-	witness := c.witness.Load()
-	response, err := c.do(ctx, c.single, cmp.Or(witness, &engine.Request{Method: http.MethodGet}))
+	response, err := c.do(ctx, c.single, req, token)
 	if err != nil {
 		return errors.New(trouble(ctx, err, "no answer", timeout).Message)
 	}
@@ -161,9 +179,14 @@ func (c *Client) ping(ctx context.Context, timeout time.Duration) error {
 	return nil
 }
 
-func (c *Client) do(ctx context.Context, via http.RoundTripper, req *engine.Request) (*http.Response, error) {
-	headers, query := c.target.parameters(req.Credentials)
+func (c *Client) do(ctx context.Context, via http.RoundTripper, req *engine.Request, token string) (*http.Response, error) {
+	headers, query := c.target.parameters(req)
 	header, body := mergeHeaders(req, headers, parameter.actual), req.Body
+	if token != "" {
+		header.Set("Authorization", NoTokenYet+token)
+	} else if c.logsIn(req) {
+		header.Del("Authorization")
+	}
 	if req.Form != nil {
 		var contentType string
 		body, contentType = encodeForm(req.Form, req.Boundary)

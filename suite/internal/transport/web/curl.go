@@ -18,7 +18,7 @@ import (
 
 // Describe implements transport.Connection.
 func (c *Client) Describe(req *engine.Request, x *reports.Exchange) {
-	headers, query := c.target.parameters(req.Credentials)
+	headers, query := c.target.parameters(req)
 	x.Request = reports.Request{
 		Method: req.Method,
 		URL:    c.target.address(req) + joinQuery(query, parameter.shown),

@@ -29,6 +29,8 @@ type Target struct {
 	path    string
 	query   []parameter
 	headers []parameter
+	// otherAudience is a token that was issued for another server.
+	otherAudience string
 }
 
 // parameter is a header, or a query parameter as it was typed.
@@ -73,6 +75,12 @@ func NewTarget(typed string, header http.Header, secrets *redact.Secrets) (*Targ
 		}
 	}
 	return t, nil
+}
+
+// SetOtherAudience gives the token for requests with engine.OtherAudience.
+func (t *Target) SetOtherAudience(token string, secrets *redact.Secrets) {
+	t.otherAudience = strings.TrimPrefix(strings.TrimSpace(token), "Bearer ")
+	secrets.Add("token", t.otherAudience)
 }
 
 func (t *Target) addHeader(name, value string, secrets *redact.Secrets) {
@@ -126,15 +134,15 @@ func parseURL(typed string) (*url.URL, error) {
 	case u.Hostname() == "":
 		return nil, errors.New("the URL has no host")
 	}
-	if guess && (u.Port() == "443" || !isLocal(u.Hostname())) && u.Port() != "80" {
+	if guess && (u.Port() == "443" || !IsLocal(u.Hostname())) && u.Port() != "80" {
 		u.Scheme = "https"
 	}
 	u.RawQuery = strings.ReplaceAll(u.RawQuery, " ", "%20")
 	return u, nil
 }
 
-// isLocal reports whether plain HTTP is a safe guess: elsewhere it could send credentials in the clear.
-func isLocal(host string) bool {
+// IsLocal reports whether plain HTTP is a safe guess: elsewhere it could send credentials in the clear.
+func IsLocal(host string) bool {
 	if address, err := netip.ParseAddr(host); err == nil {
 		return address.IsLoopback() || address.IsPrivate() || address.IsUnspecified()
 	}
@@ -153,6 +161,8 @@ func (t *Target) HasCredentials() bool {
 // url.JoinPath would collapse the "//" of a raw resource URI.
 func (t *Target) address(req *engine.Request) string {
 	switch {
+	case req.Origin != "":
+		return req.Origin + req.Path
 	case req.FromRoot:
 		return t.origin + req.Path
 	case req.Path == "":
@@ -162,9 +172,14 @@ func (t *Target) address(req *engine.Request) string {
 }
 
 // parameters returns the user's headers and query as a request carries them.
-func (t *Target) parameters(credentials engine.Credentials) (headers, query []parameter) {
-	headers, query = withCredentials(t.headers, credentials), withCredentials(t.query, credentials)
-	if credentials == engine.WrongCredentials && !t.HasCredentials() {
+func (t *Target) parameters(req *engine.Request) (headers, query []parameter) {
+	headers, query = withCredentials(t.headers, req.Credentials), withCredentials(t.query, req.Credentials)
+	switch {
+	case req.Origin != "":
+		return nil, nil
+	case req.Credentials == engine.OtherAudience:
+		headers = append(headers, parameter{name: "Authorization", value: "Bearer " + t.otherAudience, shell: "Bearer $MCPCONFORM_OTHER_AUDIENCE_TOKEN"})
+	case req.Credentials == engine.WrongCredentials && !t.HasCredentials():
 		headers = append(headers, parameter{name: "Authorization", value: "Bearer " + wrongSecret})
 	}
 	return headers, query

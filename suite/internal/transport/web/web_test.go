@@ -48,11 +48,11 @@ func TestAuthenticationProbesChangeOnlyCredentials(t *testing.T) {
 	target, err := NewTarget("localhost?version=2&api_key=abc", header, &redact.Secrets{})
 	g.Expect(err).NotTo(HaveOccurred())
 
-	headers, query := target.parameters(engine.NoCredentials)
+	headers, query := target.parameters(&engine.Request{Credentials: engine.NoCredentials})
 	g.Expect(mergeHeaders(&engine.Request{}, headers, parameter.actual)).To(Equal(http.Header{"X-Tenant": {"acme"}}))
 	g.Expect(joinQuery(query, parameter.actual)).To(Equal("?version=2"))
 
-	headers, query = target.parameters(engine.WrongCredentials)
+	headers, query = target.parameters(&engine.Request{Credentials: engine.WrongCredentials})
 	g.Expect(mergeHeaders(&engine.Request{}, headers, parameter.actual)).To(Equal(http.Header{
 		"X-Tenant": {"acme"}, "Cookie": {"a=0; b=0"}, "Authorization": {"Token sk-000000000000000"},
 	}))
