@@ -23,7 +23,8 @@ const (
 	protocolNames = `jsonrpc id method params result error _meta resultType ttlMs cacheScope inputRequests requestState
 		content contents messages structuredContent isError description role type text data blob mimeType uri name title size
 		resource icons src sizes theme annotations audience priority lastModified progressToken progress total message level logger
-		mode requestedSchema properties required items url elicitationId maxTokens tools toolChoice requestId`
+		mode requestedSchema properties required items url elicitationId maxTokens tools toolChoice requestId
+		task tasks taskId status statusMessage createdAt lastUpdatedAt ttl pollInterval pollIntervalMs nextCursor code`
 )
 
 // protocolValue matches the pointers of the values in a message that are the protocol's, and not content.
@@ -34,6 +35,11 @@ var protocolValue = sync.OnceValue(func() *regexp.Regexp {
 		`(content/\d+|messages/\d+/content)/(type|(resource/)?mimeType|annotations/(audience/\d+|priority|lastModified)|icons/\d+/theme)))$`)
 })
 
+// taskValue is protocolValue for what only a message about tasks has.
+var taskValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^/((params|result(/task|/tasks/\d+)?)/(taskId|status|createdAt|lastUpdatedAt|ttl|pollInterval(Ms)?)|result/nextCursor)$`)
+})
+
 // errorWords matches the pointers of what a server says of a failure. A tool's text is that only beside isError.
 var errorWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^/error(/|$)|^/result/content/\d+/text$`) })
 
@@ -42,16 +48,40 @@ type envelope struct {
 	Result struct {
 		IsError                                        bool
 		Content, Contents, Messages, StructuredContent json.RawMessage
+		TaskID, Task, Tasks, Result, Error             json.RawMessage
 	}
+	Params struct{ TaskID json.RawMessage }
+	// aboutTask is set for a task's state, and nested when that holds a response, whose envelope this then is.
+	aboutTask, nested bool
 }
 
 func envelopeOf(text []byte) (e envelope) {
 	_ = json.Unmarshal(text, &e) // What does not fit stays empty.
+	r := e.Result
+	e.aboutTask = r.TaskID != nil || r.Task != nil || r.Tasks != nil || e.Params.TaskID != nil
+	if e.nested = r.TaskID != nil && (r.Result != nil || r.Error != nil); e.nested {
+		_ = json.Unmarshal(r.Result, &e.Result) // As above.
+	}
 	return e
 }
 
+// unnested gives the tokens of the response in a task the pointers that they would have in one of its own, as findings do.
+func (e *envelope) unnested(visit func(token) string) func(token) string {
+	return func(t token) string {
+		if e.nested && (within(t.pointer, "/result/result") || within(t.pointer, "/result/error")) {
+			t.pointer = strings.TrimPrefix(t.pointer, "/result")
+		}
+		return visit(t)
+	}
+}
+
+// isProtocol reports whether the value at a pointer is no content.
+func (e *envelope) isProtocol(pointer string) bool {
+	return protocolValue().MatchString(pointer) && !strings.HasSuffix(pointer, "~1model-immediate-response") || e.aboutTask && taskValue().MatchString(pointer)
+}
+
 func (e *envelope) hasContent() bool {
-	return e.Result.Content != nil || e.Result.Contents != nil || e.Result.Messages != nil || e.Result.StructuredContent != nil
+	return e.aboutTask || e.Result.Content != nil || e.Result.Contents != nil || e.Result.Messages != nil || e.Result.StructuredContent != nil
 }
 
 func (e *envelope) saysWhatFailed(pointer string) bool {
@@ -82,10 +112,11 @@ func declaredNames(exchanges []reports.Exchange) map[string]bool {
 // withPlaceholders replaces an answer's content, but for the values at the kept pointers.
 func withPlaceholders(x *reports.Exchange, protocol reports.Protocol, names map[string]bool, kept []string) *reports.Response {
 	body := x.Response.Body
-	asked := slices.Contains([]string{"resources/read", "prompts/get", "tools/call"}, x.Endpoint) ||
+	asked := slices.Contains([]string{"resources/read", "prompts/get", "tools/call"}, x.Endpoint) || strings.HasPrefix(x.Endpoint, "tasks/") ||
 		strings.Contains(x.Endpoint, " /resources/{") || strings.Contains(x.Endpoint, " /tools/{")
 	// Over stdio, a response can turn up in a later exchange.
-	misplaced := x.Request.Method == "STDIO" && (bytes.Contains(body, []byte(`"content"`)) || bytes.Contains(body, []byte(`"contents"`)))
+	misplaced := x.Request.Method == "STDIO" && (bytes.Contains(body, []byte(`"content"`)) || bytes.Contains(body, []byte(`"contents"`)) ||
+		bytes.Contains(body, []byte(`"taskId"`)))
 	if !asked && !misplaced {
 		return nil
 	}
@@ -99,7 +130,7 @@ func withPlaceholders(x *reports.Exchange, protocol reports.Protocol, names map[
 		if protocol == reports.Control {
 			rewritten, unread = scan(text, restData(x, message, kept))
 		} else {
-			rewritten, unread = scan(text, messageData(&e, names, kept))
+			rewritten, unread = scan(text, e.unnested(messageData(&e, names, kept)))
 		}
 		return append(rewritten, brokenPlaceholder(unread)...)
 	})
@@ -145,7 +176,7 @@ func messageData(e *envelope, names map[string]bool, kept []string) func(token) 
 			name = textOf(t.raw)
 		}
 		if t.key > 0 && (names[name] || strings.HasPrefix(name, "io.modelcontextprotocol/")) ||
-			t.isKept(kept) || protocolValue().MatchString(t.pointer) || e.saysWhatFailed(t.pointer) {
+			t.isKept(kept) || e.isProtocol(t.pointer) || e.saysWhatFailed(t.pointer) {
 			return ""
 		}
 		return placeholderFor(t)
@@ -232,7 +263,7 @@ func withMaskedErrors(x *reports.Exchange, mask func(string) string, kept []stri
 			return []byte(mask(string(text)))
 		}
 		e := envelopeOf(text)
-		rewritten, unread := scan(text, func(t token) string {
+		rewritten, unread := scan(text, e.unnested(func(t token) string {
 			isMessage := refusal || e.saysWhatFailed(t.pointer) || within(t.pointer, "/params/data") || e.Result.IsError && within(t.pointer, structured)
 			if t.key > 0 || !isMessage || t.isKept(kept) || protocolValue().MatchString(t.pointer) {
 				return ""
@@ -241,7 +272,7 @@ func withMaskedErrors(x *reports.Exchange, mask func(string) string, kept []stri
 				return quoted(masked)
 			}
 			return ""
-		})
+		}))
 		return append(rewritten, mask(string(unread))...)
 	})
 }

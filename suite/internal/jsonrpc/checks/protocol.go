@@ -30,6 +30,7 @@ const (
 const (
 	phaseConversations = iota
 	phaseNextClient
+	phaseApps
 	phaseAuthorization
 )
 
@@ -90,6 +91,12 @@ func cite(page, revision string) string {
 		r = wire.Latest()
 	} else if !r.Known() {
 		r = wire.LatestWithHandshake()
+	}
+	switch {
+	case page == appsPage:
+		return page
+	case page == tasksPage && r.Stateless():
+		return tasksExtensionPage
 	}
 	for _, move := range moved {
 		if r < move.since && strings.HasPrefix(page+"#", move.page+"#") {

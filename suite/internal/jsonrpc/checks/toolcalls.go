@@ -22,6 +22,9 @@ type toolUse struct {
 	tool                 client.Item
 	call                 *call
 	mistyped, mismatched []*call
+	// request is the call with the user's input, and tasks are the calls that had to be made as one.
+	request request
+	tasks   []*client.Task
 }
 
 // Tools may depend on one another's effects, so they are called in turn.
@@ -73,9 +76,9 @@ func useTool(c *client.Client, tool client.Item, input object) toolUse {
 			Header: mirrorHeaders(mirrors, arguments), Meta: object{"progressToken": "mcpconform " + step + " " + tool.Name},
 		}
 	}
-	use, parameter := toolUse{tool: tool}, scalarParameter(tool.Value["inputSchema"])
+	use, parameter := toolUse{tool: tool, request: with("call", nil)}, scalarParameter(tool.Value["inputSchema"])
 	mistype := func() {
-		use.mistyped = append(use.mistyped, c.Send(with("argument of the wrong type", object{parameter: object{"mcpconform": "wrong type"}})))
+		use.mistyped = append(use.mistyped, use.send(c, with("argument of the wrong type", object{parameter: object{"mcpconform": "wrong type"}})))
 	}
 	// The wrong call is made twice and ahead of the right one, so that a busy or spent server is not taken to validate.
 	if parameter != "" && c.Sends(2) {
@@ -83,7 +86,7 @@ func useTool(c *client.Client, tool client.Item, input object) toolUse {
 			mistype()
 		}
 	}
-	if use.call = c.Send(with("call", nil)); !c.DryRun() && (!hasResult(use.call) || use.call.Interim()) {
+	if use.call = use.send(c, use.request); !c.DryRun() && (!hasResult(use.call) || use.call.Interim()) {
 		return use
 	}
 	if parameter != "" && !c.Sends(2) && use.call.Result()["isError"] != true {
@@ -94,7 +97,7 @@ func useTool(c *client.Client, tool client.Item, input object) toolUse {
 		for _, value := range []string{"mcpconform-other", ""} {
 			mismatch := with("parameter header mismatch", nil)
 			mismatch.Header[slices.Min(slices.Collect(maps.Keys(sent)))], mismatch.Malformed = value, true
-			use.mismatched = append(use.mismatched, c.Send(mismatch))
+			use.mismatched = append(use.mismatched, use.send(c, mismatch))
 		}
 	}
 	return use
@@ -161,8 +164,8 @@ func toolCallChecks() []engine.Check {
 // failure says why a named tool was not seen to work.
 func (use toolUse) failure() string {
 	tool := "the tool " + Show(use.tool.Name)
-	if use.call.MethodMissing() && engine.Text(use.tool.Value, "execution", "taskSupport") == "required" {
-		return tool + " runs only as a task, which the suite does not start; name another under tools in --config"
+	if use.call.MethodMissing() && !use.call.Conversation.RunsTasks() && taskSupport(use.tool) == "required" {
+		return tool + " runs only as a task, and the server declares no tasks in " + use.call.Revision() + "; name another under tools in --config"
 	}
 	return tool + " did not succeed with the input in the configuration: it gave " + failure(use.call)
 }

@@ -23,6 +23,8 @@ type Call struct {
 	resumed bool
 	// invalidated is set when the answer cannot be judged, and the server is not to blame.
 	invalidated bool
+	// inTask is set when the response that counts is the one that a finished task holds.
+	inTask bool
 }
 
 // Revision implements engine.Revised.
@@ -65,6 +67,9 @@ func (c *Call) Answer() Message {
 				break
 			}
 		}
+	}
+	if c.inTask {
+		return Message{Value: last.Result()}
 	}
 	return last
 }

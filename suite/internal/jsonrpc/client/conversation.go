@@ -19,6 +19,8 @@ type Conversation struct {
 	Credentials    engine.Credentials
 	// Handlers answer the server's requests, by method. Set them before the opening, which declares their capabilities.
 	Handlers map[string]Handler
+	// Extensions are declared beside them, each with its settings.
+	Extensions object
 
 	// Opening is the initialize or server/discover that began it.
 	Opening *Call
@@ -92,6 +94,9 @@ func (c *Conversation) ServedMethod() string {
 
 func (c *Conversation) ownCapabilities() object {
 	declared := object{}
+	if c.Extensions != nil {
+		declared["extensions"] = c.Extensions
+	}
 	for _, handler := range c.Handlers {
 		declared[handler.Capability] = handler.Settings
 	}

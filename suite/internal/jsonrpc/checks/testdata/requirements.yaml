@@ -363,8 +363,64 @@ pages:
 - page: basic/utilities/tasks
   in: 2025-11-25
   rows:
-  - must: A server that runs tasks declares them, and keeps their rules
-    open: Call a named tool as a task, and follow it to its result
+  - must: A server that runs tasks declares them
+    unseen: &undeclared A client may not ask for a task that was not declared
+  - must: Where tasks are not declared, a request for one is served plainly
+    unseen: *undeclared
+  - must: A plain call of a tool that needs a task gets -32601
+    checks: [tasks.required]
+  - should: A call as a task of a tool that has no such support gets -32601
+    checks: [tasks.forbidden]
+  - must: An accepted call gets a task with a string id
+    checks: [tasks.created]
+  - should: That answer comes at once
+    unseen: *time
+  - must: Task ids are unique
+    open: Demand different ids for calls with different input
+  - must: A task begins as working
+    unseen: It may have moved on before the first answer is written
+  - must: A task has both timestamps and its actual ttl
+    checks: [tasks.created, tasks.get]
+  - must: A final status never changes
+    checks: [tasks.final, tasks.cancel]
+  - must: tasks/result gives what the call would have
+    checks: [tasks.result, tools.call, tools.structured]
+    open: For a tool that also runs plainly, judge the task's result by the same rules
+  - must: tasks/result waits for the task to end
+    checks: [tasks.result-waits]
+  - must: Messages that belong to a task name it in their _meta
+    checks: [tasks.result]
+    open: As a capable client, demand it of the requests that a task makes
+  - must: The taskId parameter counts, whatever the _meta says
+    open: Send another id in _meta, and demand the task of the parameter
+  - should: A task's state does not repeat its id in _meta
+    open: Demand its absence from tasks/get, tasks/list, tasks/cancel and status notifications
+  - should: A task is input_required while it waits for the client, and no longer
+    open: As a capable client, poll before and after answering
+  - should: tasks/get is not answered with a stream, where possible
+    unseen: Only the server knows what is possible
+  - must: A task that can be got is listed, with a cursor while more follow
+    checks: [tasks.list]
+  - must: A valid cancellation leaves the task cancelled before the response, and for good
+    checks: [tasks.cancel]
+  - must: Cancelling a task that has ended gets -32602
+    checks: [tasks.cancel-ended]
+  - must: An unknown task or cursor gets -32602
+    checks: [tasks.unknown]
+  - must: An internal error gets -32603
+    unseen: &internal A client cannot cause an internal error at will
+  - should: Errors are informative, and a failed task has a statusMessage that is
+    unseen: *taste
+  - must: A task is kept from other authorization contexts
+    unseen: &second It takes a second user's credentials
+  - must: Without such contexts, task ids cannot be guessed
+    unseen: *random
+  - should: A server that cannot tell its clients apart does not declare tasks.list
+    unseen: A session or a process may be how it tells them apart
+  - should: Tasks are limited in rate, number and lifetime, and long lists are paged
+    unseen: *load
+  - should: Cancelled work stops, expired tasks are freed, and all is logged, monitored and documented
+    unseen: *inside
 - page: basic/authorization
   rows:
   - should: An HTTP server that restricts access does so by this page
@@ -546,7 +602,7 @@ pages:
     in: 2025-11-25
     checks: [resources.not-found-code]
   - should: An internal error gets -32603
-    unseen: &internal A client cannot cause an internal error at will
+    unseen: *internal
   - must: URIs are validated
     open: Read something that is no URI, and demand an error
   - must: Binary data is encoded properly
@@ -637,6 +693,61 @@ pages:
     checks: [pagination.ends]
   - should: An invalid cursor gets -32602
     checks: [pagination.invalid-cursor]
+- page: The tasks extension
+  in: extensions
+  rows:
+  - must: Only a request that declares the extension gets a task
+    open: Demand that a plain call gets no resultType of task
+  - must: A call that needs a task gets -32021 and the extension's name, unless it declares it
+    open: Where a plain call fails and the same call as a task works, demand that error
+  - must: A task's methods get -32021 unless they declare the extension
+    checks: [tasks.negotiated]
+    open: Send tasks/update, tasks/cancel and a subscription to a task too
+  - must: The resultType task goes with a task, and nothing else
+    checks: [tasks.created]
+  - must: A task can be got as soon as it is announced
+    checks: [tasks.get]
+  - must: tasks/get has the result, error or requests that the status promises
+    checks: [tasks.get, tools.call]
+  - must: Only a JSON-RPC error makes a task failed
+    checks: [tasks.get]
+  - must: A key of inputRequests is used for one request only
+    open: Compare the requests under each key across polls
+  - must: tasks/update gets an empty result
+    open: After giving input, demand it
+  - should: Responses that were not asked for are ignored
+    open: Send an unknown key, and demand that the task goes on
+  - should: Rounds of input_required end before a task is created
+    unseen: A task may rightly ask for input later too
+  - must: tasks/cancel gets an empty result
+    checks: [tasks.cancel]
+  - must: tasks/get for an unknown task gets -32602
+    checks: [tasks.unknown]
+  - should: So do tasks/update and tasks/cancel
+    checks: [tasks.unknown-change]
+  - must: An internal error gets -32603
+    unseen: *internal
+  - must: A subscription to a task carries no progress or log message
+    open: Subscribe to a task, and judge what comes until it ends
+  - should: Errors are informative, and a failed task has a statusMessage that is
+    unseen: *taste
+  - must: Task ids cannot be guessed
+    unseen: *random
+  - must: Each request about a task is authorized
+    unseen: *second
+- page: The MCP Apps extension
+  in: extensions
+  rows:
+  - must: The user interface that a tool names has a ui:// URI, and exists as text or a blob
+    checks: [apps.resource]
+  - must: Its type is text/html;profile=mcp-app
+    checks: [apps.type]
+  - must: It is a valid HTML5 document
+    open: Run a validator on it
+  - must: A tool with a user interface still returns content that means something
+    unseen: *taste
+  - should: User interfaces are offered only to clients that declare the extension, and others get text
+    open: Demand that the bare client's tools name none
 
 # The checks that rest on no such sentence, and what they rest on. A must needs a MUST, or the specification's schema.
 others:

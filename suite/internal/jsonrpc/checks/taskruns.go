@@ -1,0 +1,104 @@
+package checks
+
+import (
+	"slices"
+	"time"
+
+	"github.com/mcpconform/mcpconform/suite/internal/engine"
+	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc/client"
+	. "github.com/mcpconform/mcpconform/suite/internal/match"
+)
+
+const (
+	noTaskTool = "no named tool ran as a task in a revision that has this rule"
+	// briefTask is how long a task may take for the suite to wait for its result in one request.
+	briefTask = 5 * time.Second
+)
+
+func taskSupport(tool client.Item) string { return engine.Text(tool.Value, "execution", "taskSupport") }
+
+// send makes a call of the tool, as a task if it runs in no other way, and returns the call that has the tool's answer.
+func (use *toolUse) send(c *client.Client, r request) *call {
+	able := c.Sends(2) && c.RunsTasks()
+	if !able || c.Stateless() || taskSupport(use.tool) != "required" {
+		plain := c.Send(r)
+		if !able || !plain.Answer().Has("error", "data", "requiredCapabilities", "extensions", client.TasksExtension) {
+			return plain
+		}
+	}
+	task := c.RunTask(r)
+	use.tasks = append(use.tasks, task)
+	return task.Outcome
+}
+
+// taskUse is a named tool's task with the user's input. Its toolUse has every task of the tool.
+type taskUse struct {
+	toolUse
+	*client.Task
+}
+
+var (
+	taskUses = toolUses.Probes("tasks", engine.Tools, func(s *engine.Step, use toolUse) []taskUse {
+		s.NotApplicable(noTaskTool)
+		c, r := use.call.Conversation.For(s), use.request
+		if !c.RunsTasks() || !c.Stateless() && taskSupport(use.tool) != "required" && taskSupport(use.tool) != "optional" {
+			return nil
+		}
+		i := slices.IndexFunc(use.tasks, func(t *client.Task) bool { return t.Created.Ask.Step == r.Step })
+		if i < 0 {
+			i, use.tasks = len(use.tasks), append(slices.Clip(use.tasks), c.RunTask(r))
+		}
+		// A stateless server decides for itself whether a call is a task.
+		return when(!c.Stateless() || use.tasks[i].Created.Result()["resultType"] == client.ResultTask, taskUse{use, use.tasks[i]})
+	}).In(phaseTasks)
+
+	// endedTasks has one for each conversation, since what follows is about the server and not the tool.
+	endedTasks = tools.listed.Select(func(s *engine.Step, _ *client.Listing) []taskUse {
+		uses := taskUses.Results(s)
+		if i := slices.IndexFunc(uses, func(use taskUse) bool { return use.ID != "" && use.Outcome.Answered() }); i >= 0 {
+			return uses[i : i+1]
+		}
+		for _, use := range uses {
+			s.BlockedBy(use.Last())
+		}
+		return nil
+	}).In(phaseTasks)
+)
+
+// afterTask is a probe that goes on from a task that ended, where the server is as wanted.
+func afterTask[T any](name string, wanted func(taskUse) bool, otherwise string, do func(*client.Client, taskUse) []T) engine.Probe[T] {
+	return endedTasks.Where(wanted, otherwise).Probes(name, engine.Tools, func(s *engine.Step, use taskUse) []T {
+		return do(use.Created.Conversation.For(s), use)
+	}).Beside(taskUses)
+}
+
+// acted is a method sent for a task, and the poll after it.
+type acted struct{ action, poll *call }
+
+func (a acted) Revision() string { return a.action.Revision() }
+
+// actOnNew calls the tool again, and sends the method without waiting for the task.
+func actOnNew(method string) func(*client.Client, taskUse) []acted {
+	return func(c *client.Client, use taskUse) []acted {
+		task := c.StartTask(use.request)
+		switch {
+		case task.ID != "":
+			return one(acted{c.AskAbout(task, method), c.AskAbout(task, client.MethodGetTask)})
+		case c.Stateless() && task.Created.Succeeded():
+			c.NotApplicable("the server did not run the call as a task again")
+		default:
+			c.NotRun("a second call of " + Show(use.tool.Name) + " began no task: it got " + task.Created.Outcome())
+		}
+		return nil
+	}
+}
+
+func (use taskUse) Revision() string { return use.Created.Revision() }
+
+func (use taskUse) cancellable() bool { return use.Created.Conversation.CancelsTasks() }
+
+func (use taskUse) inHandshake() bool { return !use.Created.Conversation.Stateless() }
+
+func (use taskUse) brief() bool {
+	return use.inHandshake() && use.Outcome.StartMS+use.Outcome.DurationMS-use.Created.StartMS <= float64(briefTask.Milliseconds())
+}
