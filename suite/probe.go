@@ -14,6 +14,7 @@ import (
 	"github.com/mcpconform/mcpconform/suite/internal/plan"
 	"github.com/mcpconform/mcpconform/suite/internal/rest"
 	"github.com/mcpconform/mcpconform/suite/internal/transport"
+	"github.com/mcpconform/mcpconform/suite/internal/transport/httpsse"
 	"github.com/mcpconform/mcpconform/suite/internal/transport/process"
 	"github.com/mcpconform/mcpconform/suite/internal/transport/stdio"
 	"github.com/mcpconform/mcpconform/suite/internal/transport/web"
@@ -113,7 +114,7 @@ func probeHTTP(ctx context.Context, config *Config, options runOptions) (run *en
 		login := config.logIn(client, target, options)
 		defer func() { noteLogin(run, login) }()
 	}
-	options.connection, options.Target, options.plan.Credentials = client, target.String(), target.HasCredentials()
+	options.connection, options.Target, options.plan.Credentials = httpsse.Over(client, options.Secrets), target.String(), target.HasCredentials()
 	if config.Start != "" {
 		return startAndProbe(ctx, config, options)
 	}

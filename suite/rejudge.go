@@ -4,6 +4,7 @@ import (
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	"github.com/mcpconform/mcpconform/suite/internal/plan"
+	"github.com/mcpconform/mcpconform/suite/internal/transport/httpsse"
 	"github.com/mcpconform/mcpconform/suite/internal/transport/stdio"
 	"github.com/mcpconform/mcpconform/suite/internal/transport/web"
 )
@@ -69,7 +70,7 @@ func replay(protocol *engine.Protocol, report *reports.Report, earlier *engine.R
 	if err != nil {
 		return nil, err
 	}
-	describe := web.Describer(report).Describe
+	describe := httpsse.Over(web.Describer(report), nil).Describe
 	if chosen.Stdio && report.Protocol == reports.Context {
 		describe = stdio.New("", nil).Describe
 	}

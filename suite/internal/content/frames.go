@@ -21,10 +21,14 @@ func (f frame) text(body []byte) []byte {
 	return bytes.Join(lines, []byte("\n"))
 }
 
+func isStream(x *reports.Exchange) bool {
+	return strings.HasPrefix(strings.ToLower(x.Response.Header.Get("Content-Type")), "text/event-stream")
+}
+
 // framesOf cuts an answer into frames. What lies between them is the stream's own syntax.
 func framesOf(x *reports.Exchange) (frames []frame) {
 	body, stdio := x.Response.Body, x.Request.Method == "STDIO"
-	if !stdio && !strings.HasPrefix(strings.ToLower(x.Response.Header.Get("Content-Type")), "text/event-stream") {
+	if !stdio && !isStream(x) {
 		return []frame{{{0, len(body)}}}
 	}
 	var event frame

@@ -114,8 +114,9 @@ func withPlaceholders(x *reports.Exchange, protocol reports.Protocol, names map[
 	body := x.Response.Body
 	asked := slices.Contains([]string{"resources/read", "prompts/get", "tools/call"}, x.Endpoint) || strings.HasPrefix(x.Endpoint, "tasks/") ||
 		strings.Contains(x.Endpoint, " /resources/{") || strings.Contains(x.Endpoint, " /tools/{")
-	// Over stdio, a response can turn up in a later exchange.
-	misplaced := x.Request.Method == "STDIO" && (bytes.Contains(body, []byte(`"content"`)) || bytes.Contains(body, []byte(`"contents"`)) ||
+	// Over stdio and HTTP+SSE, a response can turn up in a later exchange.
+	shared := x.Request.Method == "STDIO" || protocol == reports.Context && isStream(x)
+	misplaced := shared && (bytes.Contains(body, []byte(`"content"`)) || bytes.Contains(body, []byte(`"contents"`)) ||
 		bytes.Contains(body, []byte(`"taskId"`)))
 	if !asked && !misplaced {
 		return nil

@@ -69,7 +69,7 @@ func issuerChecks(resources engine.Probe[resourceMetadata]) []engine.Check {
 func findIssuer(s *engine.Step, resource resourceMetadata) []issuerMetadata {
 	m := issuerMetadata{resource: resource}
 	m.issuer = oauth.Choose(textsAt(resource.document, "authorization_servers"), resource.refusal.Conversation.Server.Plan.Issuer)
-	endpoint, address := oauth.Address(resource.refusal.Request.URL), oauth.Address(m.issuer)
+	endpoint, address := oauth.Address(resource.refusal.ServerURL()), oauth.Address(m.issuer)
 	switch {
 	case !isIssuer(m.issuer):
 		s.NotApplicable("the metadata names no authorization server that can be used", resource.document)

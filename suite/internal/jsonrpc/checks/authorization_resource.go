@@ -29,7 +29,7 @@ func (m resourceMetadata) Revision() string { return m.refusal.Revision() }
 
 // endpoint is the server's URL as the server saw it, without the query.
 func (m resourceMetadata) endpoint() *url.URL {
-	address := *cmp.Or(oauth.Address(m.refusal.Request.URL), &url.URL{})
+	address := *cmp.Or(oauth.Address(m.refusal.ServerURL()), &url.URL{})
 	address.Host, address.RawQuery = cmp.Or(m.refusal.Request.Header.Get("Host"), address.Host), ""
 	return &address
 }
@@ -100,7 +100,7 @@ func resourceMetadataChecks(challenged engine.Probe[*call]) []engine.Check {
 
 // fetchMetadata looks where a client would, but without --oauth only on the target's own origin.
 func fetchMetadata(s *engine.Step, refusal *call) *engine.Exchange {
-	endpoint, pointed := oauth.Address(refusal.Request.URL), challengeOf(refusal).Metadata
+	endpoint, pointed := oauth.Address(refusal.ServerURL()), challengeOf(refusal).Metadata
 	switch address := oauth.Address(pointed); {
 	case endpoint == nil:
 	case pointed == "" && refusal.Revision() >= november2025:

@@ -41,7 +41,9 @@ func httpChecks() []engine.Check {
 	})
 	notifications := engine.Merge(overHTTP(handshakes).Part(func(c *conversation) *call { return c.Initialized }),
 		unknownNotification.Where(func(c *call) bool { return !c.Conversation.Stdio() }, ""))
-	streams := onTheWire().Where(func(c *call) bool { return !c.Conversation.Stateless() && c.MediaType() == client.EventStream }, noEventIDs)
+	streams := onTheWire().Where(func(c *call) bool {
+		return !c.Conversation.Stateless() && !c.Conversation.Stdio() && c.MediaType() == client.EventStream
+	}, noEventIDs)
 	olderClient := send(statelessOnly(overHTTP(stateless)), "transport", engine.Read, func(c *client.Client) []*call {
 		const step = "verb of the handshake era"
 		return c.SendAll(withHeader(c.Conversation, "invented session", client.HeaderSession, "mcpconform-invented"),

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"fmt"
+	"net/http"
 
 	. "github.com/onsi/gomega"
 
@@ -104,7 +105,10 @@ func judgeNotification(g *engine.G, c *call) {
 	responses := c.Responses()
 	unasked := keep(responses, func(m client.Message) bool {
 		// Over stdio the response to a notification can turn up during any later call.
-		return c.Ask.Notification && c.OK() || c.Conversation.Stdio() && m.ID() == "" && (len(responses) > 1 || !c.Outgoing.IsRequest())
+		if c.Conversation.Stdio() {
+			return m.ID() == "" && c.Status() < http.StatusMultipleChoices && (len(responses) > 1 || !c.Outgoing.IsRequest())
+		}
+		return c.Ask.Notification && c.OK()
 	})
 	if len(unasked) > 0 {
 		g.Expect(c).To(Mismatching("response", "no response to a notification", unasked[0].Outcome()))

@@ -49,7 +49,7 @@ func ask(in engine.Probe[*conversation], name string, compose func(*conversation
 }
 
 func overHTTP(in engine.Probe[*conversation]) engine.Probe[*conversation] {
-	return in.Where(func(c *conversation) bool { return !c.Stdio() }, "the server is not reached over HTTP")
+	return in.Where(func(c *conversation) bool { return !c.Stdio() }, "the server is not reached over Streamable HTTP")
 }
 
 // statelessOnly keeps the conversations of a server that no client with a handshake can use.

@@ -31,6 +31,7 @@ const (
 	phaseConversations = iota
 	phaseNextClient
 	phaseApps
+	phaseForeignStream
 	phaseAuthorization
 )
 
@@ -86,6 +87,9 @@ var moved = []struct {
 
 // cite is the address of a page in a revision. One that does not exist was asked for in a handshake.
 func cite(page, revision string) string {
+	if strings.HasPrefix(page, "/") { // It names its own revision.
+		revision, page, _ = strings.Cut(page[1:], "/")
+	}
 	r := wire.Revision(revision)
 	if r == "" {
 		r = wire.Latest()

@@ -62,8 +62,8 @@ func (c *Conversation) Revision() string { return string(c.Version) }
 // Stateless reports whether there is no handshake.
 func (c *Conversation) Stateless() bool { return c.Version.Stateless() }
 
-// Stdio reports whether the server runs as a command.
-func (c *Conversation) Stdio() bool { return c.Server.Plan.Stdio }
+// Stdio reports whether all calls share one channel: stdout, or the stream of HTTP+SSE. Plan.Stdio tells those apart.
+func (c *Conversation) Stdio() bool { return c.Server.Plan.Stdio || c.pipe.old != nil }
 
 // Private reports whether what is set in the conversation ends with it.
 func (c *Conversation) Private() bool { return !c.Stateless() && (c.Stdio() || c.SessionID != "") }

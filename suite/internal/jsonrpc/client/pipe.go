@@ -1,6 +1,7 @@
 package client
 
 import (
+	"net/http"
 	"slices"
 	"time"
 
@@ -12,13 +13,15 @@ import (
 // Once a server has shown that it gets ids wrong, the wait is misnumberedGrace.
 const wrongIDGrace, misnumberedGrace = time.Second, 20 * time.Millisecond
 
-// pipe is what it takes to tell whose a response is, where all calls share one stdout.
+// pipe is what it takes to tell whose a response is, where all calls share one stdout or one event stream.
 type pipe struct {
 	// issued has the id of every request, and is true for those that were given up.
 	issued map[string]bool
 	// notified is positive during a notification's exchange and the next, when a response without an id may be meant for it.
 	notified    int
 	misnumbered bool
+	// old is set where the pipe is the stream of HTTP+SSE.
+	old *oldTransport
 }
 
 // pipeWatch follows stdout during one exchange.
@@ -48,12 +51,16 @@ func (c *Client) sendOnPipe(r Request, request engine.Request) *engine.Exchange 
 			c.pipe.notified = 2
 		}
 	}
-	request.Extra = stdio.Use{Process: c.name, Setup: r.Method == MethodInitialize || r.Method == MethodInitialized, Close: r.cleanup, Reader: w}
+	if setup := r.Method == MethodInitialize || r.Method == MethodInitialized; c.pipe.old != nil {
+		c.overOldTransport(&request, w, setup)
+	} else {
+		request.Extra = stdio.Use{Process: c.name, Setup: setup, Close: r.cleanup, Reader: w}
+	}
 	x := c.Step.Send(request)
 	if !x.Sent() {
 		c.pipe.notified = notified
 	}
-	c.pipe.misnumbered = c.pipe.misnumbered || x.Whole() && len(w.pending) > 0 && r.Patience == 0
+	c.pipe.misnumbered = c.pipe.misnumbered || x.Whole() && x.Status() < http.StatusMultipleChoices && len(w.pending) > 0 && r.Patience == 0
 	w.giveUp()
 	return x
 }

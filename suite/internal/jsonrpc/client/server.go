@@ -34,6 +34,10 @@ type Server struct {
 	// Handshake is the conversation in the newest revision with a handshake, and Stateless in the newest without.
 	// Each is nil when the server offers none.
 	Handshake, Stateless *Conversation
+	// OldTransport is set once the server is found to speak HTTP+SSE.
+	OldTransport bool
+	// fruitlessGet looked for that transport, and did not find it.
+	fruitlessGet *Call
 
 	mu    sync.Mutex
 	calls []*Call
@@ -43,9 +47,13 @@ type Server struct {
 
 // NewClient prepares a conversation, which the caller opens and closes. name tells its exchanges from those of others.
 func (v *Server) NewClient(s *engine.Step, name string, revision wire.Revision) *Client {
-	return &Client{s, &Conversation{
+	c := &Client{s, &Conversation{
 		Server: v, name: name, Asked: revision, Version: revision, pipe: pipe{issued: map[string]bool{}}, lists: map[Kind]*Listing{},
 	}}
+	if v.OldTransport {
+		c.name, c.pipe.old = "sse "+name, &oldTransport{}
+	}
+	return c
 }
 
 func (v *Server) keep(c *Call) {
@@ -100,9 +108,11 @@ func (v *Server) Named() (named []wire.Revision) {
 	return named
 }
 
-// Handshakes are those that the transport has, newest first. The first HTTP transport was not Streamable HTTP.
+// Handshakes are those that the transport has, newest first. Streamable HTTP came with the second.
 func (v *Server) Handshakes() []wire.Revision {
-	return newestFirst(func(r wire.Revision) bool { return hasHandshake(r) && (v.Plan.Stdio || r.StreamableHTTP()) })
+	return newestFirst(func(r wire.Revision) bool {
+		return hasHandshake(r) && (v.Plan.Stdio || v.OldTransport || r.StreamableHTTP())
+	})
 }
 
 func hasHandshake(r wire.Revision) bool { return r.Known() && !r.Stateless() }
@@ -130,6 +140,7 @@ func (v *Server) Converse(s *engine.Step, use func(*Conversation)) {
 	}
 	v.holdHandshakes(v.negotiate(s), hold)
 	v.holdStateless(s, hold)
+	v.holdHandshakes(v.fallBack(s), hold)
 
 	// What the server would have said to an opening decides which revisions are judged, so none may drop out unseen.
 	for _, c := range v.Calls() {
@@ -161,7 +172,7 @@ func (v *Server) negotiate(s *engine.Step) *Client {
 			return c
 		}
 		c.Close()
-		if !c.Opening.Whole() || c.Opening.Denied() {
+		if !c.Opening.Whole() || c.Opening.Denied() || c.Opening == c.Stream() {
 			break
 		}
 	}
@@ -223,7 +234,7 @@ func (v *Server) Conclude(s *engine.Step) error {
 	case v.whyNotJudged() != "":
 		s.Stop(v.whyNotJudged())
 	case v.brokenOpening() == nil:
-		return errors.New("no Model Context Protocol server is there: " + whatIsThere(v.Openings()[0]))
+		return errors.New("no Model Context Protocol server is there: " + v.whatIsThere())
 	}
 	return nil
 }
@@ -241,17 +252,18 @@ func (v *Server) whyNotJudged() string {
 	return ""
 }
 
-// brokenOpening is the first answer in JSON-RPC from a server that began no conversation, or nil.
+// brokenOpening is the first answer of a server that began no conversation, though it speaks JSON-RPC or named an endpoint. Or it is nil.
 func (v *Server) brokenOpening() *Call {
 	for _, c := range v.Openings() {
-		if bytes.Contains(c.Body(), []byte(`"jsonrpc"`)) {
+		if v.OldTransport || bytes.Contains(c.Body(), []byte(`"jsonrpc"`)) {
 			return c
 		}
 	}
 	return nil
 }
 
-func whatIsThere(first *Call) string {
+func (v *Server) whatIsThere() string {
+	first, get := v.Openings()[0], ""
 	switch {
 	case !first.Sent():
 		return "there is no record of a first request"
@@ -259,7 +271,9 @@ func whatIsThere(first *Call) string {
 		return first.Trouble.Message
 	case first.Conversation.Stdio():
 		return "initialize got " + match.Show(first.Body())
+	case v.fruitlessGet != nil && v.fruitlessGet.MediaType() == EventStream:
+		get = ", and GET opened a stream with no endpoint event"
 	}
-	return fmt.Sprintf("initialize got %d and %s. Give the URL of the Streamable HTTP endpoint, which often ends in /mcp; "+
-		"the old HTTP+SSE transport is not supported", first.Status(), match.Show(first.Body()))
+	return fmt.Sprintf("initialize got %d and %s%s. Give the URL of the endpoint, which often ends in /mcp, or for HTTP+SSE in /sse",
+		first.Status(), match.Show(first.Body()), get)
 }

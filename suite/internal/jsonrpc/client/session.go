@@ -13,11 +13,15 @@ import (
 const exitPatience, briefExit = 3 * time.Second, 250 * time.Millisecond
 
 // Open begins the conversation with initialize, or in a stateless revision with server/discover.
+// Over HTTP+SSE, a GET that leads to no endpoint is the opening.
 func (c *Client) Open(r Request) *Call {
-	if c.Stateless() {
+	switch {
+	case c.pipe.old != nil && !c.OpenStream("open stream", r.Header):
+		c.Opening, c.broken = c.Stream(), c.Stream().Exchange
+	case c.Stateless():
 		r.Method = MethodDiscover
 		c.Opening = c.Send(r)
-	} else {
+	default:
 		r.Method = MethodInitialize
 		r.Params = object{"protocolVersion": c.Asked, "capabilities": c.ownCapabilities(), "clientInfo": c.clientInfo()}
 		first := c.exchange(r)
@@ -56,10 +60,13 @@ func (c *Conversation) noteSession(made *Call) {
 	}
 }
 
-// End closes the process's stdin or deletes the session, once, and even when the run has stopped. It is nil if there is neither.
+// End closes the process's stdin or the stream, or deletes the session: once, and even when the run has stopped. It is nil if there is none.
 func (c *Client) End() *Call {
 	switch {
 	case c.ending != nil:
+	case c.pipe.old != nil:
+		c.pipe.old.stream.Close()
+		c.ending = c.Stream()
 	case c.Stdio() && c.Opening.Sent():
 		end := Request{Step: "close stdin", Patience: briefExit, cleanup: true}
 		if c.Newest {

@@ -18,11 +18,6 @@ import (
 )
 
 const (
-	maxExchangeBytes = 16 << 20
-	maxRunBytes      = 48 << 20
-	// keptOfFlood is how much of an answer that passed a limit stays as evidence.
-	keptOfFlood = 64 << 10
-
 	stopGrace = 2 * time.Second
 	// maxQueuedWrites is more than one request and the replies that go with it.
 	maxQueuedWrites = 40
@@ -59,7 +54,7 @@ func startChild(command string, secrets *redact.Secrets) (*child, error) {
 func (c *child) read() {
 	defer close(c.lines)
 	scanner := bufio.NewScanner(c.Stdout)
-	scanner.Buffer(nil, maxExchangeBytes)
+	scanner.Buffer(nil, MaxExchangeBytes)
 	for scanner.Scan() {
 		select {
 		case c.lines <- append(bytes.Clone(scanner.Bytes()), '\n'):
@@ -86,61 +81,17 @@ func (c *child) stop() error {
 
 func (c *child) exchange(ctx context.Context, req *engine.Request, timeout time.Duration, room int, x *reports.Exchange) {
 	c.write(req.Body, req.Cuts...)
-	deadline := time.After(timeout)
-	var patience <-chan time.Time
-	if req.Listen > 0 {
-		patience = time.After(req.Listen)
+	channel := Channel{Frames: c.lines, Ended: c.ended, Reply: func(message []byte) { c.write(message) }}
+	channel.Follow(ctx, req.Extra.(Use), req.Listen, timeout, room, x)
+	if x.Trouble != nil && x.Trouble.Kind == reports.TimedOut {
+		x.Trouble.Message += c.endOfLog()
 	}
-	for {
-		select {
-		case line, open := <-c.lines:
-			if !open {
-				x.Trouble = c.ended()
-				return
-			}
-			reaction := req.Extra.(Use).Take(line)
-			for _, reply := range reaction.Replies {
-				c.write(reply)
-			}
-			if !reaction.Drop && !record(x, line, room) || reaction.Done {
-				return
-			}
-			if reaction.Patience > 0 {
-				patience = time.After(reaction.Patience)
-			}
-		case <-patience:
-			return
-		case <-deadline:
-			x.Trouble = &reports.Trouble{Kind: reports.TimedOut, Message: fmt.Sprintf("nothing answered within %s%s", timeout, c.endOfLog())}
-			return
-		case <-ctx.Done():
-			x.Trouble = &reports.Trouble{Kind: reports.Unjudgeable, Message: "the run was interrupted"}
-			return
-		}
-	}
-}
-
-// record adds a line to the exchange, and reports whether there was room for it.
-func record(x *reports.Exchange, line []byte, room int) bool {
-	if len(x.Response.Body)+len(line) <= room {
-		x.Response.Body = append(x.Response.Body, line...)
-		return true
-	}
-	kept := x.Response.Body[:min(len(x.Response.Body), keptOfFlood)]
-	x.Response.Body = bytes.Clone(kept[:bytes.LastIndexByte(kept, '\n')+1])
-	x.Trouble = tooMuchOutput()
-	return false
-}
-
-func tooMuchOutput() *reports.Trouble {
-	return &reports.Trouble{Kind: reports.Unjudgeable, Message: fmt.Sprintf(
-		"the server wrote more than the suite reads: %d MiB for a request, %d MiB in a run", maxExchangeBytes>>20, maxRunBytes>>20)}
 }
 
 // ended says why stdout has no more lines.
 func (c *child) ended() *reports.Trouble {
 	if c.readErr != nil {
-		return tooMuchOutput()
+		return TooMuchOutput()
 	}
 	what := "the command closed its stdout"
 	select {

@@ -97,7 +97,7 @@ func (c *Connection) Exchange(ctx context.Context, req *engine.Request, timeout 
 		c.children[use.Process] = running
 	}
 	x.Response = &reports.Response{}
-	room := min(maxExchangeBytes, maxRunBytes-c.recorded)
+	room := min(MaxExchangeBytes, MaxRunBytes-c.recorded)
 	if use.Close {
 		running.finish(req, min(room, keptOfFlood), x)
 		c.stop(use.Process)

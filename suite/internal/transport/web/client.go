@@ -84,9 +84,14 @@ func (c *Client) Exchange(ctx context.Context, req *engine.Request, timeout time
 		x.Trouble = &reports.Trouble{Kind: reports.Unjudgeable, Message: err.Error()}
 		return
 	}
+	c.withToken(ctx, req, x, func(token string) { c.exchange(ctx, req, token, timeout, x) })
+}
+
+// withToken makes an attempt that fills in x, and another whenever its answer leads to a better token.
+func (c *Client) withToken(ctx context.Context, req *engine.Request, x *reports.Exchange, attempt func(token string)) {
 	for renewals := 0; ; renewals++ {
 		token := c.token(ctx, req)
-		c.exchange(ctx, req, token, timeout, x)
+		attempt(token)
 		if !c.logsIn(req) || x.Response == nil || renewals == maxRenewals || !c.login.Answered(ctx, token, x.Response) {
 			return
 		}

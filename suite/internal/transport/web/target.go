@@ -174,6 +174,9 @@ func (t *Target) address(req *engine.Request) string {
 // parameters returns the user's headers and query as a request carries them.
 func (t *Target) parameters(req *engine.Request) (headers, query []parameter) {
 	headers, query = withCredentials(t.headers, req.Credentials), withCredentials(t.query, req.Credentials)
+	if req.FromRoot && strings.Contains(req.Path, "?") {
+		query = nil // An address that the server gave keeps its own.
+	}
 	switch {
 	case req.Origin != "":
 		return nil, nil
