@@ -34,10 +34,11 @@ async function expectFindings(t, target, { tools, offers, failed = [], warned = 
 
   const verified = await cli(["verify", file]);
   assert.equal(verified.code, 0, verified.stdout + verified.stderr);
+  return report;
 }
 
 /** Starts the HTTP server that `launch(port)` spawns, and gives the arguments that check it. */
-async function serve(t, launch) {
+async function serve(t, launch, endpoint = "/mcp") {
   const placeholder = createServer().listen(0, "127.0.0.1");
   await once(placeholder, "listening");
   const { port } = placeholder.address();
@@ -45,7 +46,15 @@ async function serve(t, launch) {
   const child = launch(port);
   const closed = once(child, "close");
   t.after(() => child.kill() && closed);
-  return [`http://127.0.0.1:${port}/mcp`, "--wait", "60s"];
+  return [`http://127.0.0.1:${port}${endpoint}`, "--wait", "60s"];
+}
+
+/** Builds a Go program of the module in `cwd`, and gives its path. */
+async function build(t, cwd, source) {
+  const program = path.join(await tempDir(t), "server");
+  const built = await run("go", ["build", "-o", program, source], { cwd, timeout: 600_000 });
+  assert.equal(built.code, 0, built.stderr);
+  return program;
 }
 
 const overHTTP = ["2025-11-25", "2025-06-18", "2025-03-26"];
@@ -73,23 +82,34 @@ test("server-everything over stdio", (t) =>
     warned: [...fromTypeScriptStdio, "logging.invalid-level"],
   }));
 
-test("server-everything over HTTP", async (t) => {
+function startEverything(mode) {
   // It has no option for the address, and would listen on every interface.
   const loopback = `data:text/javascript,import { Server } from "node:net";
     const { listen } = Server.prototype;
     Server.prototype.listen = function (port, ready) { return listen.call(this, Number(port), "127.0.0.1", ready); };`;
-  const target = await serve(t, (port) =>
-    spawn(process.execPath, ["--import", loopback, npmBin("mcp-server-everything"), "streamableHttp"], {
-      env: { PORT: String(port) },
-      stdio: "ignore",
-    }),
-  );
-  await expectFindings(t, target, {
+  return (port) =>
+    spawn(process.execPath, ["--import", loopback, npmBin("mcp-server-everything"), mode], { env: { PORT: String(port) }, stdio: "ignore" });
+}
+
+test("server-everything over HTTP", async (t) => {
+  await expectFindings(t, await serve(t, startEverything("streamableHttp")), {
     ...everything,
     offers: overHTTP,
     failed: ["http.origin", "session.ended"],
     warned: [...fromTypeScriptSDK, "logging.invalid-level"],
   });
+});
+
+test("server-everything over HTTP+SSE", async (t) => {
+  const report = await expectFindings(t, await serve(t, startEverything("sse"), "/sse"), {
+    ...everything,
+    offers: overStdio,
+    failed: ["sse.origin"],
+    warned: [...fromTypeScriptStdio, "logging.invalid-level", "sse.deprecated"],
+  });
+  const { curl } = report.exchanges.find((x) => x.endpoint === "prompts/list");
+  const repeated = await run("bash", ["-c", curl]);
+  assert.match(repeated.stdout, /^data: .*"simple-prompt"/m, curl);
 });
 
 test("server-memory", async (t) => {
@@ -122,11 +142,7 @@ test("server-sequential-thinking", (t) =>
   }));
 
 test("go-sdk's everything-server", async (t) => {
-  const server = path.join(await tempDir(t), "everything-server");
-  const source = "github.com/modelcontextprotocol/go-sdk/conformance/everything-server";
-  const built = await run("go", ["build", "-o", server, source], { cwd: root, timeout: 600_000 });
-  assert.equal(built.code, 0, built.stderr);
-
+  const server = await build(t, root, "github.com/modelcontextprotocol/go-sdk/conformance/everything-server");
   const tools = { test_audio_content: {}, test_multiple_content_types: {}, test_tool_with_logging: {}, test_tool_with_progress: {} };
   const common = { tools, passed: ["tools.call", "tools.progress", "resources.read", "prompts.get", "completion.result"] };
   const prompts = ["prompts.available"];
@@ -156,4 +172,41 @@ test("go-sdk's everything-server", async (t) => {
       warned: [...prompts, "logging.invalid-level"],
     }),
   );
+});
+
+const servers = path.join(import.meta.dirname, "servers");
+
+/** Checks one of the programs in servers/ over each transport. `warned` holds the warnings that they all get. */
+async function expectOverEach(t, [program, ...args], warned, byTransport) {
+  const passed = [...structured, "resources.read", "prompts.get"];
+  for (const [transport, expected] of Object.entries(byTransport)) {
+    await t.test(`over ${transport}`, async (t) => {
+      const launch = (port) => spawn(program, [...args, transport, String(port)], { stdio: "ignore" });
+      const target =
+        transport === "stdio"
+          ? ["--stdio", [program, ...args, transport].map(quote).join(" ")]
+          : await serve(t, launch, transport === "sse" ? "/sse" : "/mcp");
+      await expectFindings(t, target, { tools: { quote: { kg: 2 } }, passed, ...expected, warned: [...warned, ...(expected.warned ?? [])] });
+    });
+  }
+}
+
+test("the Python SDK", async (t) => {
+  assert.ok(process.env.PYTHON, "set PYTHON to an interpreter that has the mcp package");
+  const wrongCodes = ["messages.unknown-method-code", "resources.not-found-code", "prompts.unknown", "prompts.missing-argument"];
+  const warned = [...wrongCodes, "messages.batch-superseded", "tools.unknown", "pagination.invalid-cursor"];
+  await expectOverEach(t, [process.env.PYTHON, path.join(servers, "python_sdk.py")], warned, {
+    stdio: { offers: overStdio },
+    "streamable-http": { offers: overHTTP },
+    sse: { offers: overStdio, warned: ["sse.deprecated"] },
+  });
+});
+
+test("mcp-go", async (t) => {
+  const server = await build(t, path.join(servers, "mcp-go"), ".");
+  await expectOverEach(t, [server], ["messages.batch-superseded", "prompts.missing-argument"], {
+    stdio: { offers: ["2026-07-28", ...overStdio] },
+    "streamable-http": { offers: ["2026-07-28", ...overHTTP], failed: ["http.origin", "session.ended"] },
+    sse: { offers: overStdio, failed: ["sse.origin"], warned: ["sse.deprecated"] },
+  });
 });

@@ -25,11 +25,13 @@ jobs:
           cache-dependency-path: |
             go.sum
             .ci/tools/go.sum
+            .ci/e2e/servers/mcp-go/go.sum
       - uses: actions/setup-node@v6
         with:
           node-version: 26
           cache: npm
           cache-dependency-path: .ci/e2e/package-lock.json
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
         env:
           # Ubuntu's chromium package is a snap; the runner comes with Chrome.
