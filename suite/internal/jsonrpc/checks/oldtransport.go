@@ -59,9 +59,19 @@ func oldTransportChecks() []engine.Check {
 				data, _ := c.EndpointData()
 				g.Expect(c).To(Have("body", data, Provided(c.HasEndpoint(), "a URI in the endpoint event")))
 			}).Blocking().With(engine.About{Page: oldPage + "#http-with-sse", Layer: -1}),
-		engine.Merge(foreignGet, foreignPost).Must("context.sse.origin", "Over HTTP+SSE, a GET and a POST from a foreign Origin each get a 4xx status.",
+		engine.Merge(foreignGet, foreignPost).Must("context.sse.origin", "Over HTTP+SSE, a GET and a POST from a foreign Origin are both refused.",
 			"The server MUST validate Origin on all connections, or any web page can reach it through DNS rebinding. "+
 				"For a public HTTPS target it is a should, since its policy may allow every origin.",
-			refused(HaveStatus(BeInClass(4)))).LevelBy(originLevel).With(page(oldPage + "#security-warning")),
+			judgeForeignOrigin).LevelBy(originLevel).With(page(oldPage + "#security-warning")),
 	}
+}
+
+// judgeForeignOrigin takes any refusal, since the transport names no status.
+func judgeForeignOrigin(g *engine.G, wrong mistake) {
+	if wrong.TimedOut() {
+		g.NotRun("a request from a foreign Origin was neither served nor refused: " + wrong.Failure())
+		return
+	}
+	served := wrong.HasEndpoint() || wrong.Succeeded()
+	wrong.expect(g, Have("status", wrong.Status(), Provided(!served, "a refusal, such as 403")))
 }

@@ -47,7 +47,7 @@ func (v *Server) fallBack(s *engine.Step) *Client {
 	v.OldTransport, v.tried = true, nil
 	first := v.negotiate(s)
 	get := v.tried[0].Stream()
-	if _, found := get.EndpointData(); !found && !get.Denied() {
+	if _, found := get.EndpointData(); !found && get.Status() != http.StatusUnauthorized {
 		v.OldTransport, v.tried, v.fruitlessGet = false, tried, get
 	}
 	return first

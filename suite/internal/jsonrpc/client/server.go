@@ -273,6 +273,8 @@ func (v *Server) whatIsThere() string {
 		return "initialize got " + match.Show(first.Body())
 	case v.fruitlessGet != nil && v.fruitlessGet.MediaType() == EventStream:
 		get = ", and GET opened a stream with no endpoint event"
+	case v.fruitlessGet != nil && v.fruitlessGet.Denied():
+		get = ", and GET was forbidden"
 	}
 	return fmt.Sprintf("initialize got %d and %s%s. Give the URL of the endpoint, which often ends in /mcp, or for HTTP+SSE in /sse",
 		first.Status(), match.Show(first.Body()), get)

@@ -129,7 +129,8 @@ func (c *Connection) send(ctx context.Context, req *engine.Request, use Use, tim
 	defer time.AfterFunc(postGrace, stopPosting).Stop()
 	<-posted
 	switch {
-	case refused != nil && !done:
+	// A refusal that comes of a stream that has ended says nothing of the request.
+	case refused != nil && !done && (x.Trouble == nil || following.Err() != nil):
 		x.Response, x.Trouble = refused.Response, refused.Trouble
 	case last != nil && accepted(last):
 		x.Response.Status, x.Response.Proto = last.Response.Status, last.Response.Proto

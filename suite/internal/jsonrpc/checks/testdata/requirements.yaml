@@ -281,7 +281,7 @@ pages:
     open: Send it on a request, and demand the usual answer
   - should: The HTTP+SSE transport is given up
     in: 2026-07-28
-    open: Warn of a server that speaks it
+    checks: [sse.deprecated]
 - page: basic/patterns/cancellation
   rows:
   - must: The server cancels only a subscription, and says so when it ends one
@@ -753,6 +753,9 @@ pages:
 others:
   messages.unknown-method-code: {should: The error codes of JSON-RPC 2.0}
   messages.parse-error: {should: The error codes of JSON-RPC 2.0}
+  sse.endpoint: {must: A MUST of 2024-11-05}
+  sse.origin: {must: A MUST of 2024-11-05}
+  sse.endpoint-first: {should: The way in which a client detects HTTP+SSE}
   messages.batch: {must: A MUST of 2025-03-26}
   messages.batch-superseded: {should: A MUST of 2025-03-26 that the next revision withdrew}
   tools.unknown: {should: The list of protocol errors on the page about tools}
