@@ -57,6 +57,8 @@ func taskFaults() []Fault {
 		Must("task-content-as-string", "tools.call", "The tool runs only as a task, and its stateless result's `content` is a string.",
 			Always, but(required, newGet, inStatus("completed", with(Set("result/result/content", "done"))))),
 		Must("task-result-unrelated", "tasks.result", "`tasks/result` does not name its task.", Always, but(optional, taskResult, edit(Remove("_meta")))),
+		Must("task-result-unstructured", "tasks.result", "A stateless task's result lacks the `structuredContent` that a plain call has.",
+			Always, but(optional, newGet, edit(Remove("result/structuredContent")))),
 		Must("task-result-not-ready", "tasks.result-waits", "`tasks/result` gets an error until the task has been polled.",
 			Always, but(optional, AllOf(taskResult, unpolled), respond(refusal(wire.InternalError, "Not ready")))),
 		Must("task-forgotten", "tasks.final", "A task is deleted once its result has been fetched.", Always, afterResult(onResult(noSuchTask))),

@@ -45,14 +45,16 @@ func taskChecks() []engine.Check {
 			when(listsTasks(use), request{Step: "invalid cursor", Method: client.Tasks.Method, Params: object{"cursor": "mcpconform: not a cursor"}}))...)
 	})
 	unknownChanged := afterTask("unknown-task-change", inExtension, noTaskTool, func(c *client.Client, use taskUse) []mistake {
-		update := c.AboutTask("unknown task", client.MethodUpdateTask, noSuchTask)
-		update.Params["inputResponses"] = object{}
-		return wrongly(c, use, update, c.AboutTask("unknown task", client.MethodCancelTask, noSuchTask))
+		return wrongly(c, use, c.AboutTask("unknown task", client.MethodUpdateTask, noSuchTask), c.AboutTask("unknown task", client.MethodCancelTask, noSuchTask))
 	})
 	undeclared := afterTask("task-undeclared", inExtension, noTaskTool, func(c *client.Client, use taskUse) []mistake {
-		get := c.AboutTask("extension not declared", client.MethodGetTask, use.ID)
-		get.Meta = nil
-		return wrongly(c, use, get)
+		var requests []request
+		for _, method := range []string{client.MethodGetTask, client.MethodUpdateTask, client.MethodCancelTask} {
+			r := c.AboutTask("extension not declared", method, use.ID)
+			r.Meta = nil
+			requests = append(requests, r)
+		}
+		return wrongly(c, use, requests...)
 	})
 	plain := taskUses.Where(func(use taskUse) bool { return use.inHandshake() && taskSupport(use.tool) == "required" }, "no named tool runs only as a task").
 		Probes("task-required", engine.Tools, func(s *engine.Step, use taskUse) []mistake {
@@ -83,8 +85,8 @@ func taskChecks() []engine.Check {
 		taskUses.Must("context.tasks.get", "tasks/get gives the task that was created and, in the extension, the result, error or requests that its status promises.",
 			"A task MUST be there once it is announced, until its ttl has passed. In the extension only a JSON-RPC error makes it failed.",
 			judgePolls).With(both(client.MethodGetTask)),
-		taskUses.Must("context.tasks.result", "tasks/result gives a completed task's result, and names the task in its _meta.",
-			"It MUST return what the call would have, and MUST say whose that is.", judgeTaskResult).With(core(client.MethodTaskResult, "result-retrieval")),
+		taskUses.Must("context.tasks.result", "A completed task gives a tool's result, which fits any outputSchema. From tasks/result it names the task in its _meta.",
+			"It MUST be what the call would have returned, and in 2025-11-25 MUST say whose it is.", judgeTaskResult).With(both(client.MethodTaskResult)),
 		early.Must("context.tasks.result-waits", "tasks/result is not answered until the task has ended.",
 			"It MUST block, since a client may wait there and not poll.", judgeEarlyResult).With(core(client.MethodTaskResult, "result-retrieval")),
 		askedAgain.Must("context.tasks.final", "A task that has ended keeps its status, also once its result has been fetched.",
@@ -101,7 +103,7 @@ func taskChecks() []engine.Check {
 			"The server MUST return this code, on which a client stops polling.", refused(haveError(client.CodeInvalidParams))).With(both(client.MethodGetTask)),
 		unknownChanged.Should("context.tasks.unknown-change", "In the extension, updating or cancelling a task that does not exist gets the error -32602.",
 			"For these two methods it is a SHOULD.", refused(haveError(client.CodeInvalidParams))).With(extension(client.MethodCancelTask)),
-		undeclared.Must("context.tasks.negotiated", "tasks/get from a client that does not declare the extension gets the error -32021.",
+		undeclared.Must("context.tasks.negotiated", "A request about a task gets the error -32021 unless it declares the extension.",
 			"The server MUST return this code, whatever the client declared before.",
 			refused(haveError(client.CodeMissingCapability))).With(extension(client.MethodGetTask)),
 		plain.Must("context.tasks.required", "A plain call of a tool that runs only as a task gets the error -32601 or -32600.",
@@ -161,7 +163,12 @@ func judgeTaskResult(g *engine.G, use taskUse) {
 	case c.Failed() && use.Last().TaskStatus() != "completed":
 		g.NotRun("the task of " + Show(use.tool.Name) + " did not complete: it gave " + c.Outcome())
 	default:
-		expectTask(g, c, HaveJSON(jsonvalue.Pointer("result", "_meta", metaRelatedTask, "taskId"), use.ID))
+		if use.inHandshake() {
+			expectTask(g, c, HaveJSON(jsonvalue.Pointer("result", "_meta", metaRelatedTask, "taskId"), use.ID))
+		}
+		if expectFinalResults(g, one(c), "callToolResult"); c != use.call && c.Succeeded() {
+			judgeStructured(g, toolUse{tool: use.tool, call: c})
+		}
 	}
 }
 

@@ -86,6 +86,9 @@ func (c *Conversation) AsTask(r Request) Request {
 // AboutTask is a request for one of the methods that take a task's id.
 func (c *Conversation) AboutTask(step, method, id string) Request {
 	r := Request{Step: step, Subject: method, Method: method, Params: object{"taskId": id}, Meta: c.declaringTasks()}
+	if method == MethodUpdateTask {
+		r.Params["inputResponses"] = object{}
+	}
 	if c.Stateless() {
 		r.Header = map[string]string{HeaderName: HeaderValue(id)}
 	}

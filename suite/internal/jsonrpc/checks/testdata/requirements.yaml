@@ -385,7 +385,6 @@ pages:
     checks: [tasks.final, tasks.cancel]
   - must: tasks/result gives what the call would have
     checks: [tasks.result, tools.call, tools.structured]
-    open: For a tool that also runs plainly, judge the task's result by the same rules
   - must: tasks/result waits for the task to end
     checks: [tasks.result-waits]
   - must: Messages that belong to a task name it in their _meta
@@ -702,13 +701,13 @@ pages:
     open: Where a plain call fails and the same call as a task works, demand that error
   - must: A task's methods get -32021 unless they declare the extension
     checks: [tasks.negotiated]
-    open: Send tasks/update, tasks/cancel and a subscription to a task too
+    open: Subscribe to a task without it too
   - must: The resultType task goes with a task, and nothing else
     checks: [tasks.created]
   - must: A task can be got as soon as it is announced
     checks: [tasks.get]
   - must: tasks/get has the result, error or requests that the status promises
-    checks: [tasks.get, tools.call]
+    checks: [tasks.get, tasks.result, tools.call]
   - must: Only a JSON-RPC error makes a task failed
     checks: [tasks.get]
   - must: A key of inputRequests is used for one request only
