@@ -120,3 +120,9 @@ func TestAStreamThatIsCutOffFailsNothing(t *testing.T) {
 	NewWithT(t).Expect(report.Verdict).To(Equal(reports.Incomplete), explained(report))
 	NewWithT(t).Expect(report.Stopped).To(ContainSubstring("the event stream ended"))
 }
+
+func TestALoginWorksOverTheOldTransport(t *testing.T) {
+	report := rpcJudge(t, withOAuth(t, "rpc-old-transport"))
+	NewWithT(t).Expect(checksThat(report, reports.Failed, reports.Warned, reports.NotRun)).To(ConsistOf(sseDeprecated), explained(report))
+	NewWithT(t).Expect(checksThat(report, reports.Passed)).To(ContainElements("context.auth.resource", "context.auth.audience"))
+}

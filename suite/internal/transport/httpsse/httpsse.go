@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -41,8 +42,10 @@ type Use struct {
 // Connection leaves requests without a Use to the HTTP client.
 type Connection struct {
 	*web.Client
-	secrets  *redact.Secrets
 	recorded atomic.Int64
+
+	mu      sync.Mutex
+	secrets *redact.Secrets
 }
 
 // Over adds the transport to an HTTP client.
@@ -87,6 +90,8 @@ func (c *Connection) open(ctx context.Context, req *engine.Request, use Use, tim
 
 // keepTokensSecret masks what the server hands out in the query of its endpoint.
 func (c *Connection) keepTokensSecret(events []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for event := range sse.Events(events) {
 		_, query, _ := strings.Cut(event.Data, "?")
 		values, _ := url.ParseQuery(query) // It returns the pairs that it could read.

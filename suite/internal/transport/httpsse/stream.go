@@ -5,10 +5,14 @@ import (
 	"context"
 	"io"
 	"iter"
+	"time"
 
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite/internal/transport/stdio"
 )
+
+// releasePause lets a server with room for one stream see that it has closed, before the next opens.
+const releasePause = 50 * time.Millisecond
 
 // Stream is the event stream of one conversation, which makes one exchange at a time and closes it.
 type Stream struct {
@@ -26,6 +30,8 @@ type Stream struct {
 func (s *Stream) Close() {
 	if s.cancel != nil {
 		s.cancel()
+		s.cancel = nil
+		time.Sleep(releasePause)
 	}
 }
 

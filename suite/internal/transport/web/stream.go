@@ -19,7 +19,7 @@ func (c *Client) Open(ctx context.Context, req *engine.Request, timeout time.Dur
 func (c *Client) open(ctx context.Context, req *engine.Request, token string, timeout time.Duration, x *reports.Exchange) io.Reader {
 	ctx, clock := startClock(ctx, timeout)
 	defer clock.timer.Stop()
-	response, err := c.do(ctx, c.single, req, token) //nolint:bodyclose // It is closed when ctx ends.
+	response, err := c.do(ctx, c.single, req, token)
 	if err != nil {
 		x.Trouble = trouble(ctx, err, "no answer", timeout)
 		return nil
