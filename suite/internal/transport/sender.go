@@ -132,6 +132,11 @@ func (l *Sender) attempt(s *engine.Session, req *engine.Request, tried *tries) (
 	x = s.NewExchange(req)
 	s.Record(x)
 	l.progress.sending(x.Label())
+	if req.Until != nil {
+		// A stream that is only listened to crowds no other request, and its end says nothing of the server.
+		l.exchange(ctx, s, req, x)
+		return x, false
+	}
 	crowded := l.inFlight.Add(1) > 1
 	place, hangsBefore := l.begun.Add(1), l.hangs.count()
 	l.exchange(ctx, s, req, x)

@@ -43,6 +43,10 @@ func messageFaults() []Fault {
 			AllOf(to("resources/read", "prompts/get", "tools/call"), stateless, lacks("requestState")), edit(askAgain)),
 		Must("reserved-error-code", "messages.error-codes", "An unknown tool gets -32050, which is reserved for the specification.",
 			AllOf(callTool, stateless), onError(withCode(-32050), wire.InvalidParams)),
+		Must("foreign-error-id", "messages.error-id", "The error for a missing `clientCapabilities` has the id 0.",
+			statelessCalls, onErrorSaying("clientCapabilities", with(Set("id", 0)))),
+		Must("invented-result-type", "messages.result-type", "An extension is declared, and a completion has the `resultType` `banana`.", statelessCalls,
+			Either(to("completion/complete"), edit(Set("resultType", "banana")), OnlyIf(to("server/discover"), declareExtension("com.example/undo")))),
 		Legal("extra-members", "Results have members that the specification does not name, and errors have `data`.",
 			AllOf(calls, Not(to("ping", "logging/setLevel"))),
 			onAny(with(Set("result/servedBy", Object{"region": "north", "load": 0.25}), At("error/data", Swap(Absent{}, []any{"anything", 1, nil}))))),
@@ -55,6 +59,10 @@ func metadataFaults() []Fault {
 	return []Fault{
 		Must("bad-meta-key", "meta.keys", "Results have a `_meta` key with a space in it.", calls, addMeta("trace id")),
 		Legal("vendor-meta", "Every result, even an empty one, has a vendor's key in `_meta`.", calls, addMeta("com.example-corp.api/trace_id.v2")),
+		Must("bad-tool-meta-key", "meta.item-keys", "Tools have a `_meta` key with a space in it.", listTools, edit(Set("tools/*/_meta", Object{"output template": 1}))),
+		Legal("vendor-tool-meta", "Tools have a vendor's key in `_meta`.", listTools, edit(Set("tools/*/_meta", Object{"vendor/outputTemplate": 1}))),
+		Must("unprefixed-extension", "capabilities.extension-names", "An extension is named without a prefix.", to("server/discover"), declareExtension("undo")),
+		Legal("unknown-extension", "An extension that the suite does not know is declared.", to("server/discover"), declareExtension("com.example/undo")),
 		Must("capabilities-assumed", "meta.required", "A stateless request without `clientCapabilities` is served.",
 			lacksMeta("clientCapabilities"), sendMeta("clientCapabilities", Object{})),
 		Must("client-info-required", "meta.client-info-optional", "A stateless request without the optional `clientInfo` is refused.",
@@ -66,4 +74,8 @@ func metadataFaults() []Fault {
 		Legal("long-ttl", "Stateless results say that anyone may cache them for a day.",
 			statelessCalls, edit(At("ttlMs", Swap(json.Number("0"), 86_400_000)), At("cacheScope", Swap("private", "public")))),
 	}
+}
+
+func declareExtension(name string) Action {
+	return edit(Set("capabilities/extensions", Object{name: Object{}}))
 }

@@ -3,7 +3,6 @@ package checks
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
@@ -46,7 +45,7 @@ func unansweredInBatch(c *call) []Mismatch {
 		actual = c.Outcome()
 	}
 	for _, sent := range client.Parse(c.Request.Body) {
-		if sent.Batched && !slices.ContainsFunc(c.Responses(), func(m client.Message) bool { return m.ID() == sent.ID() }) {
+		if sent.Batched && c.AnswerTo(sent).Value == nil {
 			return Differs("response", "a result for the batched request "+sent.ID(), Words(actual))
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc/client"
 	. "github.com/mcpconform/mcpconform/suite/internal/match"
@@ -18,9 +20,16 @@ func capabilityChecks() []engine.Check {
 			"A server that lists tools, resources or prompts declares that capability.",
 			"A server that supports one MUST declare it, or clients never ask. An empty list shows no support.",
 			func(g *engine.G, c *call) { g.Expect(c).To(New(undeclaredItems)) }).With(page("server/tools#capabilities")),
+		discoveries.Must("context.capabilities.extension-names", "Each extension is named as a key of _meta is, with a prefix.",
+			"An extension's identifier MUST have that form.",
+			func(g *engine.G, c *call) {
+				g.NotApplicable("the server declares no extension")
+				expectKeys(g, c, "/result/capabilities/extensions", client.ObjectAt(c.Conversation.Capabilities, "extensions"),
+					And(Described("a name with a prefix, such as com.example/name", ContainSubstring("/")), beAMetaKey()))
+			}).With(engine.About{Page: "basic/versioning#extension-negotiation", From: firstStateless}),
 		onTheNewerWire().Must("context.capabilities.respected",
 			"The server uses no capability that was not negotiated, and a stateless one sends no request at all.",
-			"From 2025-06-18 both sides MUST keep to what was negotiated. The suite declares no sampling, elicitation or roots.",
+			"From 2025-06-18 both sides MUST keep to what was negotiated. The bare client declares no sampling, elicitation or roots.",
 			expect(inEachMessage(beNegotiated))).With(engine.About{Page: "basic/patterns/mrtr", From: june2025}),
 	}
 }

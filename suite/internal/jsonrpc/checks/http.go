@@ -23,6 +23,10 @@ const (
 	glance = 10 * time.Millisecond
 )
 
+var gets = ask(overHTTP(handshakes), "get", func(*conversation) request {
+	return request{Step: "GET", Verb: http.MethodGet, Patience: glance, Malformed: true}
+})
+
 // withHeader is a conversation's plainest request, but for one header.
 func withHeader(c *conversation, step, header, value string) request {
 	return request{Step: step, Method: c.HarmlessMethod(), Header: map[string]string{header: value}, Malformed: true}
@@ -35,9 +39,6 @@ func httpChecks() []engine.Check {
 	versioned := overHTTP(handshakes).Where(func(c *conversation) bool { return c.Version.VersionHeader() }, "the server offers no handshake from 2025-06-18 on")
 	wrongVersion := mistakes(versioned, "transport", func(c *conversation) []request {
 		return one(withHeader(c, "unsupported version header", client.HeaderVersion, string(client.UnknownHandshake)))
-	})
-	gets := ask(overHTTP(handshakes), "get", func(*conversation) request {
-		return request{Step: "GET", Verb: http.MethodGet, Patience: glance, Malformed: true}
 	})
 	notifications := engine.Merge(overHTTP(handshakes).Part(func(c *conversation) *call { return c.Initialized }),
 		unknownNotification.Where(func(c *call) bool { return !c.Conversation.Stdio() }, ""))

@@ -24,6 +24,16 @@ func initializations(wanted func(*call) bool, otherwise string) engine.Probe[*ca
 	}).Beside(conversations).Where(func(c *call) bool { return wanted(c) || !c.Usable() }, otherwise)
 }
 
+var (
+	nextClient = target.Probes("next-client", engine.Read, func(s *engine.Step, server *client.Server) []*call {
+		conversations.Results(s)
+		return initializeAgain(s, server)
+	}).In(phaseNextClient).Beside(handshakes)
+	nextClientCheck = nextClient.Must("context.lifecycle.next-client", "After one client's session has ended, the server completes initialize with another.",
+		"It MUST answer a version that it supports with that version and its capabilities. One that does so only once serves nobody else until it is restarted.",
+		expect(respond("a result, as the same request got before", (*call).Succeeded)))
+)
+
 func lifecycleChecks() []engine.Check {
 	const none = "the server offers no revision with a handshake"
 	agreed := initializations(func(c *call) bool { return c.Conversation.Judged && hasResult(c) }, none)
@@ -34,10 +44,6 @@ func lifecycleChecks() []engine.Check {
 		server, asked := c.Conversation.Server, c.Conversation.Asked
 		return slices.Contains(server.Named(), asked) && slices.Contains(server.Handshakes(), asked)
 	}, none)
-	nextClient := target.Probes("next-client", engine.Read, func(s *engine.Step, server *client.Server) []*call {
-		conversations.Results(s)
-		return initializeAgain(s, server)
-	}).In(phaseNextClient).Beside(handshakes)
 
 	return engine.About{Endpoint: client.MethodInitialize, Page: "basic/lifecycle#version-negotiation", Until: lastHandshake}.Checks(
 		agreed.Must("context.lifecycle.initialize", "The result of initialize has the protocol version, the capabilities, and the server's name and version.",
@@ -51,9 +57,12 @@ func lifecycleChecks() []engine.Check {
 			"If the server supports the requested version, it MUST respond with the same one.", judgeVersionEcho),
 		unknown().Should("context.lifecycle.version-latest", "The version that the server falls back to is the latest handshake that it supports.",
 			"A client newer than the server SHOULD get the best that the two have in common.", judgeFallback),
-		nextClient.Must("context.lifecycle.next-client", "After one client's session has ended, the server completes initialize with another.",
-			"It MUST answer a version that it supports with that version and its capabilities. One that does so only once serves nobody else until it is restarted.",
-			expect(respond("a result, as the same request got before", (*call).Succeeded))),
+		nextClientCheck,
+		agreed.Should("context.lifecycle.no-early-requests", "Before notifications/initialized, the server sends no request but ping.",
+			"It SHOULD NOT, since the client is not ready to answer.",
+			expect(inEachMessage(func(_ *call, m client.Message) Matcher {
+				return Have("/method", m.Method(), Provided(!m.IsRequest() || m.Method() == client.MethodPing, "no request but ping"))
+			}))).With(page("basic/lifecycle#initialization")),
 		pings.Must("context.lifecycle.ping", "ping gets an empty result.",
 			"The receiver MUST respond with an empty response. The stateless revision has no ping.",
 			expect(haveResult("emptyResult"))).With(engine.About{Endpoint: client.MethodPing, Page: "basic/utilities/ping#behavior-requirements"}),

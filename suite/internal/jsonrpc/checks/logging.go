@@ -1,12 +1,18 @@
 package checks
 
 import (
+	"slices"
+
+	. "github.com/onsi/gomega"
+
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc/client"
 	. "github.com/mcpconform/mcpconform/suite/internal/match"
 )
 
-const methodSetLevel = "logging/setLevel"
+const methodSetLevel, metaLogLevel = "logging/setLevel", "io.modelcontextprotocol/logLevel"
+
+var logLevels = []string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}
 
 func loggingChecks() []engine.Check {
 	// A level cannot be read, so it could not be put back. It is set only where it ends with the conversation.
@@ -18,6 +24,19 @@ func loggingChecks() []engine.Check {
 		}
 		return one(mistake{call: set("invalid level", "mcpconform"), correct: one(set("set level", "info"))})
 	}).In(phaseLogLevel)
+	asking := byCapability(stateless).Where(func(c *conversation) bool { return c.Declares("logging") }, "the server does not declare logging in a stateless revision")
+	leveled := send(asking, "request-level", engine.Read, func(c *client.Client) []mistake {
+		method := c.HarmlessMethod()
+		for _, kind := range smallListOf(c.Step) {
+			method = kind.Method
+		}
+		correct := c.SendAll(request{Step: "log errors", Method: method, Meta: object{metaLogLevel: "error"}})
+		return sendMistakes(c, correct, request{Step: "invalid level", Method: method, Meta: object{metaLogLevel: "mcpconform"}})
+	})
+	// A server may log about a request that is wrong, too.
+	logged := engine.Merge(onTheWire(), everyCall.Select(func(s *engine.Step, c *call) []*call {
+		return when(s.Corrected(2) && c.Conversation.Judged && (c.Ask.Malformed || c.Ask.Unusual), c)
+	}))
 	setting := func(section string) engine.About {
 		return engine.About{Endpoint: methodSetLevel, Page: "server/utilities/logging#" + section, Until: lastHandshake}
 	}
@@ -35,7 +54,10 @@ func loggingChecks() []engine.Check {
 			}).LevelBy(formerMust).With(setting("setting-log-level")),
 		levels.Should("context.logging.invalid-level", "A log level that does not exist gets the error -32602.",
 			"The server SHOULD return this code.", judgeInvalidLevel).With(setting("error-handling")),
-		onTheWire().Must("context.logging.messages",
+		leveled.Should("context.logging.invalid-request-level", "A stateless request with a log level that does not exist gets the error -32602.",
+			"The server SHOULD reject it with this code.", refused(haveError(client.CodeInvalidParams))).
+			With(engine.About{Page: "server/utilities/logging#error-handling", From: firstStateless}),
+		logged.Must("context.logging.messages",
 			"Log messages have a level and data, and come only from a server that declares logging and, if stateless, was asked for them.",
 			"A server that logs MUST declare it, and MUST NOT log for a stateless request without a logLevel.",
 			judgeLogMessages).With(page("server/utilities/logging")),
@@ -56,13 +78,14 @@ func judgeInvalidLevel(g *engine.G, wrong mistake) {
 func judgeLogMessages(g *engine.G, c *call) {
 	g.NotApplicable("the server sent no log message")
 	for _, m := range c.Notifications("notifications/message") {
-		switch {
-		case c.Conversation.Stateless():
+		switch least := engine.Text(c.Outgoing.Value, "params", "_meta", metaLogLevel); {
+		case c.Conversation.Stateless() && least == "":
 			g.Expect(c).To(Mismatching("/method", "no log message for a request without a logLevel", Show(m.Method())))
 		case !c.Conversation.Declares("logging"):
 			g.Expect(c).To(Mismatching("/method", "no log message without the logging capability", Show(m.Method())))
 		default:
-			g.Expect(c).To(fit(c, "/params", m.Field("params"), "logParams"))
+			g.Expect(c).To(And(fit(c, "/params", m.Field("params"), "logParams"),
+				Have("/params/level", m.Field("params", "level"), BeElementOf(logLevels[max(0, slices.Index(logLevels, least)):]))))
 		}
 	}
 }

@@ -1,9 +1,7 @@
 package checks
 
 import (
-	"maps"
 	"net/http"
-	"slices"
 
 	. "github.com/onsi/gomega"
 
@@ -36,9 +34,7 @@ func metaChecks() []engine.Check {
 		withMeta.Must("context.meta.keys", "The keys in a result's _meta are an optional dotted prefix and a slash, then a name.",
 			"From 2025-06-18 both parts MUST have the form that the specification gives.",
 			func(g *engine.G, c *call) {
-				for _, key := range slices.Sorted(maps.Keys(client.ObjectAt(c.Result(), "_meta"))) {
-					g.Expect(c).To(Have(jsonvalue.Pointer("result", "_meta", key), key, spell(metaKey, `a key such as "com.example/name"`)))
-				}
+				expectKeys(g, c, "/result/_meta", client.ObjectAt(c.Result(), "_meta"), beAMetaKey())
 			}).With(engine.About{From: june2025}),
 		incomplete.Must("context.meta.required", "A stateless request without a required _meta field gets the error -32602, and over HTTP the status 400.",
 			"The server MUST reject it: it keeps no earlier request from which to fill the gap.",

@@ -21,6 +21,7 @@ const (
 	phaseToolCalls
 	phaseTasks
 	phaseUnknown
+	phaseHabits
 	phaseListen
 	phaseBatch
 	phaseEnd
@@ -30,6 +31,7 @@ const (
 const (
 	phaseConversations = iota
 	phaseNextClient
+	phaseOtherClients
 	phaseApps
 	phaseForeignStream
 	phaseAuthorization
@@ -51,10 +53,11 @@ var Protocol = sync.OnceValue(func() *engine.Protocol {
 	}
 	return engine.NewProtocol(reports.Context, cite, slices.Concat(
 		section("Connection", "core", connectionChecks()),
-		section("Messages", "core", messageChecks(), batchChecks(), resultChecks()),
+		section("Messages", "core", messageChecks(), batchChecks(), resultChecks(), notificationChecks()),
 		section("Lifecycle", "core", lifecycleChecks(), discoveryChecks(), capabilityChecks()),
-		section("Metadata", "core", metaChecks()),
+		section("Metadata", "core", metaChecks(), contentChecks()),
 		section("Transports", "core", httpChecks(), headerChecks(), sessionChecks(), oldTransportChecks()),
+		section("Clients", "core", habitChecks(), capableChecks(), overlapChecks()),
 		section("Authorization", "authorization", authorizationChecks()),
 		section("Tools", "tools", toolChecks()),
 		section("Tools", "tool-calls", toolCallChecks()),
@@ -79,6 +82,7 @@ var moved = []struct {
 	{"basic/transports/streamable-http", wire.V20260728, "basic/transports#streamable-http"},
 	{"basic/versioning", wire.V20260728, "basic/lifecycle"},
 	{"basic/patterns/mrtr", wire.V20260728, "basic/lifecycle#operation"},
+	{"basic/patterns/cancellation", wire.V20260728, "basic/utilities/cancellation"},
 	{"basic/patterns/progress", wire.V20260728, "basic/utilities/progress"},
 	{"basic/authorization/authorization-server-discovery", wire.V20260728, "basic/authorization#authorization-server-discovery"},
 	{"basic#error-codes", wire.V20260728, "basic#responses"},

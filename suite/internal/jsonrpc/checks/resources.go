@@ -10,6 +10,7 @@ import (
 
 const (
 	noSuchResource = "mcpconform://no-such-resource"
+	fewTemplates   = 5
 
 	percentEscape    = `%[0-9A-Fa-f]{2}`
 	templateVariable = `([A-Za-z0-9_.-]|` + percentEscape + `)+(\*|:[1-9][0-9]{0,3})?`
@@ -29,19 +30,20 @@ var (
 		c := l.Conversation.For(s)
 		return s.Map(c.Sample(l, nil), func(resource client.Item) *call { return c.Send(readOf(resource.Name)) })
 	})
-	// allReads goes on to the templates where no listed resource could be read.
+	// allReads goes on to a few of the templates, and to more for as long as nothing could be read.
 	allReads = resources.served.Probe("reads", engine.Read, func(s *engine.Step, l *client.Listing) []*call {
 		c, made := l.Conversation.For(s), slices.Concat(listedReads.Results(s)...)
-		if slices.ContainsFunc(made, (*call).Succeeded) || !s.Sends(2) {
+		if !s.Sends(2) {
 			return made
 		}
-		for _, template := range c.Sample(templates.listed.Results(s)[0], nil) {
+		for i, template := range c.Sample(templates.listed.Results(s)[0], nil) {
+			if i >= fewTemplates && slices.ContainsFunc(made, (*call).Succeeded) {
+				break
+			}
 			// The suite does not make up web addresses for a server to fetch.
 			if guess := readOf(guessURI(template.Name)); uri().MatchString(guess.Subject) && !isWebAddress(guess.Subject) {
 				guess.Step = "read with guessed variables"
-				if made = append(made, c.Send(guess)); made[len(made)-1].Succeeded() {
-					break
-				}
+				made = append(made, c.Send(guess))
 			}
 		}
 		return made

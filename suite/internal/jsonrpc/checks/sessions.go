@@ -32,7 +32,7 @@ func sessionChecks() []engine.Check {
 		c.NotApplicable("the server does not let a client end its session")
 		return nil
 	}).In(phaseEnd)
-	closedStdin := send(stateless.Where((*conversation).Stdio, "the server is not reached over stdio"), client.Connect, engine.Read,
+	closedStdin := send(newest.Where((*conversation).Stdio, "the server is not reached over stdio"), client.Connect, engine.Read,
 		func(c *client.Client) []*call { return one(c.End()) }).In(phaseEnd)
 
 	return append(engine.About{Page: "basic/transports#session-management", Until: lastHandshake}.Checks(
@@ -51,9 +51,14 @@ func sessionChecks() []engine.Check {
 			"The server MUST answer 404, which is a client's one signal to start a new session.", refused(haveStatus(http.StatusNotFound))),
 	), closedStdin.Should("context.stdio.exits", "A stateless server exits within three seconds of its stdin closing.",
 		"It SHOULD exit promptly: that is the one portable way to shut it down.",
-		func(g *engine.G, c *call) {
-			g.Expect(c).To(Have("process", Words("none: it had to be stopped by a signal"), Provided(c.Header(stdio.HeaderExit) != "", "an exit")))
-		}).With(engine.About{Page: "basic/transports/stdio#shutdown", From: firstStateless}))
+		judgeExit).With(engine.About{Page: "basic/transports/stdio#shutdown", From: firstStateless}),
+		closedStdin.Should("context.stdio.exits-after-handshake", "After a handshake, the server exits within three seconds of its stdin closing.",
+			"A client ends it so, and one that lingers is left running when its host crashes.",
+			judgeExit).With(engine.About{Page: "basic/lifecycle#shutdown", Until: lastHandshake}))
+}
+
+func judgeExit(g *engine.G, c *call) {
+	g.Expect(c).To(Have("process", Words("none: it had to be stopped by a signal"), Provided(c.Header(stdio.HeaderExit) != "", "an exit")))
 }
 
 func judgeUniqueSessions(g *engine.G, openings []*call) {

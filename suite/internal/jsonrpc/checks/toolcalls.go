@@ -17,18 +17,24 @@ import (
 	. "github.com/mcpconform/mcpconform/suite/internal/match"
 )
 
+const structuredContent = "/result/structuredContent"
+
 // toolUse is the calls of one tool: with the user's input, with an argument of the wrong type, and with a wrong header.
 type toolUse struct {
-	tool                 client.Item
-	call                 *call
-	mistyped, mismatched []*call
+	tool                           client.Item
+	call                           *call
+	mistyped, mismatched, misnamed []*call
+	// meanwhile is the GET stream that was open during the call, if any.
+	meanwhile *call
 	// request is the call with the user's input, and tasks are the calls that had to be made as one.
 	request request
 	tasks   []*client.Task
 }
 
+var newestTools = tools.listed.Where(func(l *client.Listing) bool { return l.Conversation.Newest }, "")
+
 // Tools may depend on one another's effects, so they are called in turn.
-var toolUses = tools.listed.Where(func(l *client.Listing) bool { return l.Conversation.Newest }, "").
+var toolUses = newestTools.
 	Probes("tool-calls", engine.Tools, func(s *engine.Step, l *client.Listing) (uses []toolUse) {
 		named := l.Conversation.Server.Plan.Tools
 		if len(named) == 0 {
@@ -37,12 +43,32 @@ var toolUses = tools.listed.Where(func(l *client.Listing) bool { return l.Conver
 		for _, name := range slices.Sorted(maps.Keys(named)) {
 			if tool, listed := l.Find(name); listed {
 				uses = append(uses, useTool(l.Conversation.For(s), tool, named[name]))
-			} else if l.Served() || !l.Declared() {
-				s.NotRun("the configuration names the tool " + Show(name) + ", which the server does not list")
 			}
 		}
 		return uses
 	}).In(phaseToolCalls)
+
+// bestUses has one use of each named tool: the capable client's where that got further than the bare one's.
+var bestUses = engine.Merge(toolUses.Select(func(s *engine.Step, bare toolUse) []toolUse {
+	if better := capableUseOf(s, bare.call.Conversation, bare.tool.Name); len(better) > 0 && better[0].call.Succeeded() {
+		return better
+	}
+	return one(bare)
+}), newestTools.Select(func(s *engine.Step, l *client.Listing) (uses []toolUse) {
+	for _, name := range slices.Sorted(maps.Keys(l.Conversation.Server.Plan.Tools)) {
+		if !slices.Contains(l.Names, name) {
+			shown := capableUseOf(s, l.Conversation, name)
+			if uses = append(uses, shown...); len(shown) == 0 && (l.Served() || !l.Declared()) {
+				s.NotRun("the configuration names the tool " + Show(name) + ", which the server does not list")
+			}
+		}
+	}
+	return uses
+})).Beside(capableUses.Optional())
+
+func capableUseOf(s *engine.Step, bare *conversation, name string) []toolUse {
+	return keep(capableUses.Results(s), func(use toolUse) bool { return use.tool.Name == name && use.call.Revision() == bare.Revision() })
+}
 
 // explainUncalled keeps a run from passing when it was to call tools, and could call none of those listed.
 func explainUncalled(s *engine.Step, l *client.Listing) {
@@ -86,11 +112,22 @@ func useTool(c *client.Client, tool client.Item, input object) toolUse {
 			mistype()
 		}
 	}
-	if use.call = use.send(c, use.request); !c.DryRun() && (!hasResult(use.call) || use.call.Interim()) {
+	correct := func() { use.call = use.send(c, use.request) }
+	if c.Sends(2) && !c.Stateless() && !c.Stdio() && !c.DryRun() {
+		use.meanwhile = c.WhileListening(client.MethodCallTool, correct)
+	} else {
+		correct()
+	}
+	if !c.DryRun() && (!hasResult(use.call) || use.call.Interim()) {
 		return use
 	}
 	if parameter != "" && !c.Sends(2) && use.call.Result()["isError"] != true {
 		mistype()
+	}
+	if c.Sends(2) && c.Stateless() && !c.Stdio() {
+		misnamed := with("name header mismatch", nil)
+		misnamed.Header[client.HeaderName], misnamed.Malformed = "mcpconform-other", true
+		use.misnamed = c.SendAll(misnamed)
 	}
 	// A replay has the arguments only as they were recorded.
 	if sent := mirrorHeaders(mirrors, client.ObjectAt(use.call.Outgoing.Value, "params", "arguments")); len(sent) > 0 {
@@ -130,29 +167,43 @@ func toolCallChecks() []engine.Check {
 		}
 	}
 	return engine.About{Endpoint: client.MethodCallTool}.Checks(
-		toolUses.Must("context.tools.call", "A tool's result has a list of content, each block of a kind that the revision defines.",
+		bestUses.Must("context.tools.call", "A tool's result has a list of content, each block of a kind that the revision defines.",
 			"Clients reject a result of another shape.",
 			working("", func(g *engine.G, use toolUse) {
 				if expectFinalResults(g, one(use.call), "callToolResult"); use.call.Declined() {
 					g.NotRun(use.failure())
 				}
 			})).Blocking().With(page("server/tools#tool-result")),
-		toolUses.Must("context.tools.structured", "A tool with an outputSchema returns structuredContent that conforms to it.",
+		bestUses.Must("context.tools.structured", "A tool with an outputSchema returns structuredContent that conforms to it.",
 			"The server MUST provide structured results that conform. A result with isError is exempt.",
 			working("no named tool has an outputSchema", judgeStructured)).With(engine.About{Page: "server/tools#output-schema", From: june2025}),
-		toolUses.Should("context.tools.structured-text", "A result with structuredContent has the same JSON in a text block.",
+		bestUses.Should("context.tools.structured-text", "A result with structuredContent has the same JSON in a text block.",
 			"It SHOULD, for clients that know only content.",
 			working("no named tool returned structuredContent", judgeStructuredText)).With(engine.About{Page: "server/tools#structured-content", From: june2025}),
-		toolUses.Must("context.tools.validates-input",
+		bestUses.Should("context.tools.structured-error", "The structuredContent of a result with isError fits the outputSchema too.",
+			"No rule exempts it or demands it, but clients validate whatever structuredContent there is, and then hide the tool's own message.",
+			func(g *engine.G, use toolUse) {
+				g.NotApplicable("no failed call had structuredContent")
+				g.Each(append(one(use.call), use.mistyped...), func(c *call) {
+					if c.Result()["isError"] == true && c.Result()["structuredContent"] != nil && use.outputSchema() != nil {
+						use.expectStructured(g, c)
+					}
+				})
+			}).With(engine.About{Page: "server/tools#output-schema", From: june2025}),
+		bestUses.Must("context.tools.validates-input",
 			"A call with an object in place of a required string, number, boolean or array gets an error or a result with isError.",
 			"Servers MUST validate all tool inputs.",
 			working("no named tool has such a parameter", func(g *engine.G, use toolUse) {
 				g.ExpectEach(use.mistyped, respond("an error, or a result with isError", func(c *call) bool { return c.Declined() || c.Result()["isError"] == true }))
 			})).With(page("server/tools#security-considerations")),
-		toolUses.Must("context.tools.progress", "Progress notifications carry the token of a request in progress, and a value that increases.",
+		bestUses.Must("context.tools.progress", "Progress notifications carry the token of a request in progress, and a value that increases.",
 			"Both are a MUST. A server is free to send none.",
 			working("no named tool reported progress", judgeProgress)).With(page("basic/patterns/progress")),
-		toolUses.Must("context.headers.param",
+		bestUses.Must("context.headers.tool-name", "A stateless call whose Mcp-Name is not the tool's gets 400 and the error -32020.",
+			"The server MUST reject it, or a gateway that allows one tool would let another through.",
+			working("no named tool was called over stateless HTTP", func(g *engine.G, use toolUse) { g.ExpectEach(use.misnamed, reportMismatch()) })).
+			With(engine.About{Page: httpPage + "#server-validation", From: firstStateless}),
+		bestUses.Must("context.headers.param",
 			"A stateless call whose Mcp-Param header is missing or differs from its argument gets 400 and the error -32020.",
 			"The server MUST reject it, or a gateway that routes on the header and the tool would disagree.",
 			working("no named tool has an argument with an x-mcp-header, over stateless HTTP", func(g *engine.G, use toolUse) {
@@ -173,23 +224,26 @@ func (use toolUse) failure() string {
 func (use toolUse) outputSchema() object { return client.ObjectAt(use.tool.Value, "outputSchema") }
 
 func judgeStructured(g *engine.G, use toolUse) {
-	const pointer = "/result/structuredContent"
 	if use.outputSchema() == nil {
 		return
 	}
 	g.Require(use.call)
-	switch content, present := use.call.Result()["structuredContent"]; {
+	switch _, present := use.call.Result()["structuredContent"]; {
 	case use.call.Declined() || use.call.Result()["isError"] == true:
 		g.NotRun(use.failure())
 	case !present:
-		g.Expect(use.call).To(HaveJSON(pointer, BePresent("a value that fits the outputSchema")))
+		g.Expect(use.call).To(HaveJSON(structuredContent, BePresent("a value that fits the outputSchema")))
 	default:
-		violations, err := dialect.CheckValue(use.outputSchema(), content, defaultDialect(use.call))
-		if err != nil {
-			g.NotRun(fmt.Sprintf("the result of the tool %s cannot be judged: %v", Show(use.tool.Name), err))
-		}
-		g.Expect(use.call).To(violate(pointer, violations))
+		use.expectStructured(g, use.call)
 	}
+}
+
+func (use toolUse) expectStructured(g *engine.G, c *call) {
+	violations, err := dialect.CheckValue(use.outputSchema(), c.Result()["structuredContent"], defaultDialect(c))
+	if err != nil {
+		g.NotRun(fmt.Sprintf("the result of the tool %s cannot be judged: %v", Show(use.tool.Name), err))
+	}
+	g.Expect(c).To(violate(structuredContent, violations))
 }
 
 func judgeStructuredText(g *engine.G, use toolUse) {
@@ -213,10 +267,10 @@ func judgeStructuredText(g *engine.G, use toolUse) {
 func judgeProgress(g *engine.G, use toolUse) {
 	c := use.call
 	g.Require(c)
-	token := beTheID(client.IDKey(c.Outgoing.Field("params", "_meta", "progressToken")))
+	token := beTheID(progressTokenOf(c))
 	var last json.Number
 	var inOrder []Matcher
-	for _, m := range c.Notifications("notifications/progress") {
+	for _, m := range c.Notifications(methodProgress) {
 		progress, _ := m.Field("params", "progress").(json.Number)
 		before, unset := last.Float64()
 		now, _ := progress.Float64()

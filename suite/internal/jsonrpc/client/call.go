@@ -75,6 +75,16 @@ func (c *Call) Answer() Message {
 	return last
 }
 
+// AnswerTo is the response to one of several requests. It has no value when there is none.
+func (c *Call) AnswerTo(sent Message) Message {
+	for _, m := range c.Responses() {
+		if m.ID() == sent.ID() {
+			return m
+		}
+	}
+	return Message{}
+}
+
 // Document is the response, whatever frames it. Pointers in findings lead into it.
 func (c *Call) Document() (any, error) { return c.Answer().Value, nil }
 

@@ -37,6 +37,17 @@ func (c *Client) Send(r Request) *Call {
 	return c.resume(sent)
 }
 
+// Join opens a conversation as far as its first request can follow, and reports whether the server took it.
+func (c *Client) Join(opening Request) bool {
+	if c.Open(opening).Result() == nil {
+		return false
+	}
+	if !c.Stateless() {
+		c.Initialized = c.Send(Request{Step: "initialized", Method: MethodInitialized, Notification: true, OutsideSession: opening.OutsideSession})
+	}
+	return true
+}
+
 // SendAll makes requests at once, or in turn where they share one pipe.
 func (c *Client) SendAll(requests ...Request) []*Call { return c.Map(requests, c.Send) }
 
@@ -45,7 +56,7 @@ func (c *Client) exchange(r Request) *Call {
 	request := engine.Request{
 		Step: c.name + " " + r.Step, Subject: strings.TrimSpace(r.Subject + " (" + c.Revision() + ")"), Endpoint: r.Method,
 		Body: c.body(r), Credentials: c.Credentials, Invalid: r.Malformed, Cleanup: r.cleanup, Listen: r.Patience,
-		Cuts: r.Cuts, Alone: r.Alone, Until: r.until, Nested: r.until != nil,
+		Cuts: r.Cuts, Settled: r.Settled, Alone: r.Alone, Until: r.until, Nested: r.until != nil,
 	}
 	if c.Stdio() {
 		made.Exchange = c.sendOnPipe(r, request)
@@ -56,7 +67,11 @@ func (c *Client) exchange(r Request) *Call {
 		request.Watch = (&streamWatch{Conversation: c.Conversation, ask: r}).watch
 		made.Exchange = c.Step.Send(request)
 	}
-	if sent := Parse(made.Request.Body); len(sent) > 0 {
+	sent := decode(made.Request.Body)
+	if c.Stdio() {
+		sent = Parse(made.Request.Body)
+	}
+	if len(sent) > 0 {
 		made.Outgoing = sent[len(sent)-1]
 	}
 	if made.Sent() {

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -61,6 +62,11 @@ func (c *Conversation) Revision() string { return string(c.Version) }
 
 // Stateless reports whether there is no handshake.
 func (c *Conversation) Stateless() bool { return c.Version.Stateless() }
+
+// Calls is everything that was sent in the conversation.
+func (c *Conversation) Calls() []*Call {
+	return slices.DeleteFunc(c.Server.Calls(), func(made *Call) bool { return made.Conversation != c })
+}
 
 // Stdio reports whether all calls share one channel: stdout, or the stream of HTTP+SSE. Plan.Stdio tells those apart.
 func (c *Conversation) Stdio() bool { return c.Server.Plan.Stdio || c.pipe.old != nil }

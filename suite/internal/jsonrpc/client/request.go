@@ -52,9 +52,10 @@ type Request struct {
 	// Body replaces the message, and Verb replaces POST.
 	Body []byte
 	Verb string
-	// Cuts and Alone are as in engine.Request.
-	Cuts  []int
-	Alone bool
+	// Cuts, Alone and Settled are as in engine.Request.
+	Settled func(*engine.Exchange) bool
+	Cuts    []int
+	Alone   bool
 	// Batch is how many requests Body holds as a batch.
 	Batch int
 	// Header and Meta override what the revision demands. An empty or nil value removes an entry.
