@@ -21,11 +21,14 @@ func bodyHas(text string) Condition {
 	return func(c *Call) bool { return bytes.Contains(c.Body(), []byte(text)) }
 }
 
+func mistypedURI(c *Call) bool {
+	return to("resources/read")(c) && jsonvalue.TypeOf(param(c, "uri")) != "string"
+}
+
 // habitFaults show only to a client that does what real ones do.
 func habitFaults() []Fault {
 	large := func(c *Call) bool { return len(c.Body()) > 64<<10 }
 	longID := func(c *Call) bool { return len(message(c).ID) > 10 && message(c).ID[0] != '"' }
-	mistypedURI := func(c *Call) bool { return to("resources/read")(c) && jsonvalue.TypeOf(param(c, "uri")) != "string" }
 	return []Fault{
 		Must("escapes-unread", "clients.json", "A request with a `\\u` escape is not understood.", AllOf(calls, bodyHas(`\u0070`)), respond(noSuchMethod)),
 		Must("id-in-32-bits", "clients.ids", "An id past 32 bits comes back as 2147483647.", longID, onAny(with(Set("id", 1<<31-1)))),

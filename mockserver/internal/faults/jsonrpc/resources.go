@@ -29,7 +29,7 @@ func resourceFaults() []Fault {
 		Legal("web-resource", "A listed `https` resource is left for the client to fetch.",
 			list, add("resources", `{"name":"guide","uri":"https://docs.example.invalid/guide"}`)),
 		Must("missing-resource-empty", "resources.not-found", "A stateless read of an unknown resource gives empty `contents`.",
-			AllOf(read, stateless), notFound(withResult(`{"contents":[]}`))),
+			AllOf(read, stateless, Not(mistypedURI)), notFound(withResult(`{"contents":[]}`))),
 		Must("missing-resource-old-code", "resources.not-found", "A stateless read of an unknown resource gets the retired -32002.",
 			AllOf(read, stateless), notFound(withCode(wire.ResourceNotFound))),
 		Should("missing-resource-internal-error", "resources.not-found-code", "After a handshake, an unknown resource gets -32603.",

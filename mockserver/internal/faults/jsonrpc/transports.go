@@ -97,6 +97,7 @@ func stdioFaults() []Fault {
 	lines := func(format string) Action { return framedAs("application/json", format) }
 	// The bridge passes an event on at once, where it would hold any other answer until the handler returns.
 	answerAtOnce := onResult(func(a *Answer, c *Call) { WithBody(wire.EventStream, "data: "+lastMessage(a)+"\n\n")(a, c) })
+	linger := Around(AfterStream(func(_ http.ResponseWriter, c *Call) { c.Wait(LongestStall) }), answerAtOnce)
 	return []Fault{
 		Must("banner", "stdio.clean-stdout", "A line of log text is written to standard output at the start.",
 			to("initialize", "server/discover"), lines("Server ready.\n%s\n")),
@@ -108,10 +109,10 @@ func stdioFaults() []Fault {
 		Legal("crlf-lines", "Lines end in CRLF, as from a program in text mode on Windows.", calls, lines("%s\r\n")),
 		Must("second-line-refused", "clients.pipelined", "The second of two requests in one write gets a parse error.",
 			bodyHas(`"mcpconform-second"`), respond(refusal(wire.ParseError, "Unexpected data"))),
-		Should("lingers-after-handshake", "stdio.exits-after-handshake", "After a handshake, work begun by `resources/list` keeps the process alive for seconds after its input ends.",
-			to("resources/list"), OnlyIf(handshake, Around(AfterStream(func(_ http.ResponseWriter, c *Call) { c.Wait(LongestStall) }), answerAtOnce))),
+		Should("lingers-after-handshake", "stdio.exits-after-handshake", "Work begun by `ping` keeps the process alive for seconds after its input ends.",
+			ping, linger),
 		Should("lingers", "stdio.exits", "Work begun by `server/discover` keeps the process alive for seconds after its input ends.",
-			to("server/discover"), Around(AfterStream(func(_ http.ResponseWriter, c *Call) { c.Wait(LongestStall) }), answerAtOnce)),
+			to("server/discover"), linger),
 	}
 }
 

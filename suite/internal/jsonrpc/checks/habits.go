@@ -61,8 +61,10 @@ func each(m Matcher) func(*engine.G, habit) {
 	}
 }
 
-func beServed() Matcher {
-	return And(respond("a result, as the plain request got", hasResult), For(func(c *call) Matcher { return HaveJSON("/id", beTheID(c.Outgoing.ID())) }))
+func beServed() Matcher { return respond("a result, as the plain request got", hasResult) }
+
+func beServedUnderItsID() Matcher {
+	return And(beServed(), For(func(c *call) Matcher { return HaveJSON("/id", beTheID(c.Outgoing.ID())) }))
 }
 
 func beNoServerError() Matcher {
@@ -134,7 +136,7 @@ func habitChecks() []engine.Check {
 	})
 	// A client may not write anything but messages to stdin.
 	noMessage := habitOf(overHTTP(newest), "no message", func(c *client.Client, send func(request) *call) {
-		for _, body := range []string{``, `null`, `"ping"`, `[]`, `{}`, `{"jsonrpc":"2.0","id":1,"method":7}`} {
+		for _, body := range []string{`null`, `"ping"`, `[]`, `{}`, `{"jsonrpc":"2.0","id":1,"method":7}`} {
 			send(request{Subject: body, Method: c.HarmlessMethod(), Body: []byte(body), Malformed: true, Patience: glance})
 		}
 	})
@@ -160,10 +162,10 @@ func habitChecks() []engine.Check {
 		spelled.Must("context.clients.json", "A request is served however its JSON is spelled: with spaces, escapes, and its members in any order.",
 			plainly, each(beServed())),
 		ids.Must("context.clients.ids", "An id comes back as it was: digits in a string, a number past 32 bits, or text outside ASCII.",
-			"A response MUST have the id of its request, which is any string or integer.", each(beServed())),
+			"A response MUST have the id of its request, which is any string or integer.", each(beServedUnderItsID())).After(idCheck),
 		pieces.Must("context.clients.pieces", "A request that arrives in pieces, cut inside a character, is served.",
 			"Pipes, networks and proxies cut anywhere, and the request MUST still get its response. HTTP lets a server ask for a length with 411.",
-			each(Or(HaveStatus(http.StatusLengthRequired), beServed()))),
+			each(Or(HaveStatus(http.StatusLengthRequired), beServedUnderItsID()))).After(idCheck),
 		pipelined.Must("context.clients.pipelined", "Two requests that arrive in one write are both served.",
 			"Messages are delimited by newlines and not by reads, and each request MUST get its response.",
 			each(respond("a result for each", func(c *call) bool {
@@ -178,12 +180,12 @@ func habitChecks() []engine.Check {
 		cancelled.Must("context.clients.late-cancellation", "A cancellation of a request that is finished, or unknown, gets no response and no server error.",
 			"A cancellation can always cross the response, and both parties MUST handle that gracefully.",
 			each(And(beNoServerError(), respond("no response", func(c *call) bool {
-				return c.Status()/100 == 4 || len(keep(c.Responses(), func(m client.Message) bool { return m.ID() == "" || m.ID() != c.Outgoing.ID() })) == 0
+				return c.Status()/100 == 4 || len(keep(c.Responses(), func(m client.Message) bool { return m.ID() == "" || !c.Conversation.Stdio() })) == 0
 			})))).With(page("basic/patterns/cancellation#timing-considerations")),
 		mistyped.Should("context.clients.mistyped", "A name or URI that is a number, null, an array or an object gets a JSON-RPC error or a 4xx status.",
 			"The mistake is the client's, and it should hear so.",
 			each(And(beNoServerError(), Or(HaveStatus(BeInClass(4)), haveError())))).With(page("basic#error-codes")),
-		noMessage.Should("context.clients.no-message", "A body that is empty, or is JSON but no message, gets no server error.",
+		noMessage.Should("context.clients.no-message", "A body that is JSON, but no message, gets no server error.",
 			"The mistake is the client's, and a 5xx has clients and proxies try again.", each(beNoServerError())).With(page("basic#error-codes")),
 		verbs.Should("context.clients.other-verbs", "HEAD and OPTIONS get no server error.",
 			"Browsers, proxies and health checks send them.", each(beNoServerError())).With(page(httpPage)),

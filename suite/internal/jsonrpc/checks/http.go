@@ -27,6 +27,10 @@ var gets = ask(overHTTP(handshakes), "get", func(*conversation) request {
 	return request{Step: "GET", Verb: http.MethodGet, Patience: glance, Malformed: true}
 })
 
+var getCheck = gets.Must("context.http.get", "A GET of the endpoint gets 405, or opens an event stream that does not begin with a response.",
+	"The server MUST do one or the other, so that a client knows whether to listen. It MUST NOT send a response there, unless it resumes a stream.",
+	judgeGet)
+
 // withHeader is a conversation's plainest request, but for one header.
 func withHeader(c *conversation, step, header, value string) request {
 	return request{Step: step, Method: c.HarmlessMethod(), Header: map[string]string{header: value}, Malformed: true}
@@ -68,9 +72,7 @@ func httpChecks() []engine.Check {
 		notifications.Must("context.http.notification-accepted", "A notification gets 202 with no body, or, if the server cannot accept it, an error status.",
 			"Both are a MUST. No server can turn down notifications/initialized, which is part of the handshake.",
 			expect(For(beAccepted))).After(notificationCheck).With(inHandshakes("sending-messages-to-the-server")),
-		gets.Must("context.http.get", "A GET of the endpoint gets 405, or opens an event stream that does not begin with a response.",
-			"The server MUST do one or the other, so that a client knows whether to listen. It MUST NOT send a response there, unless it resumes a stream.",
-			judgeGet).With(inHandshakes("listening-for-messages-from-the-server")),
+		getCheck.With(inHandshakes("listening-for-messages-from-the-server")),
 		wrongVersion.Must("context.http.version-header", "After the handshake, a request with an unsupported MCP-Protocol-Version gets 400.",
 			"From 2025-06-18 the server MUST refuse it.",
 			refused(haveStatus(http.StatusBadRequest))).With(engine.About{From: june2025}).With(inHandshakes("protocol-version-header")),

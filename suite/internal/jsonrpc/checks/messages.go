@@ -23,6 +23,15 @@ var (
 			return request{Step: "unknown notification", Method: "notifications/mcpconform/unknown", Notification: true}
 		}).In(phaseUnknown)
 
+	awaited = everyCall.Where((*call).AwaitsResponse, "").Beside(unusualIDs)
+	idCheck = awaited.Must("context.messages.id", "A response has the id of its request, be that a string, a number or 0.",
+		"A client matches responses to requests by id, and MUST get the same one back.",
+		func(g *engine.G, c *call) {
+			// A call that timed out counts, since over stdio a wrong id can be the cause.
+			if c.Answered() && (c.Usable() || g.Corrected(2)) {
+				g.Expect(c).To(HaveJSON("/id", beTheID(c.Outgoing.ID())))
+			}
+		})
 	notificationCheck = ordinary(everyCall).Beside(unknownNotification).Must("context.messages.notification",
 		"A notification, known or not, gets no response.",
 		"The receiver of a notification MUST NOT send a response. Over HTTP it may refuse one with an error status.",
@@ -30,7 +39,6 @@ var (
 )
 
 func messageChecks() []engine.Check {
-	requests := everyCall.Where((*call).AwaitsResponse, "").Beside(unusualIDs)
 	// A client may not write anything but messages to stdin.
 	notJSON := mistakes(overHTTP(conversations), "messages", func(c *conversation) []request {
 		return when(c.Newest, request{Step: "malformed JSON", Method: c.HarmlessMethod(), Body: []byte(`{"jsonrpc":"2.0","id":`)})
@@ -39,7 +47,7 @@ func messageChecks() []engine.Check {
 		onTheWire().Must("context.messages.envelope",
 			`Each message has "jsonrpc": "2.0", and a response has either an object as its result or an error with an integer code and a message.`,
 			"All messages MUST follow JSON-RPC 2.0, with the narrower types that the protocol gives.", judgeEnvelopes),
-		requests.Must("context.messages.answered", "Each well-formed request gets exactly one response.",
+		awaited.Must("context.messages.answered", "Each well-formed request gets exactly one response.",
 			"JSON-RPC 2.0 says that the server MUST reply to every request. "+
 				"An HTTP error page is no reply, nor is a stream that ends with no event id from which to resume it.",
 			func(g *engine.G, c *call) {
@@ -48,14 +56,7 @@ func messageChecks() []engine.Check {
 					g.Expect(c).To(And(respond("a JSON-RPC response", (*call).Answered), New(repeatedResponses)))
 				}
 			}).Blocking(),
-		requests.Must("context.messages.id", "A response has the id of its request, be that a string, a number or 0.",
-			"A client matches responses to requests by id, and MUST get the same one back.",
-			func(g *engine.G, c *call) {
-				// A call that timed out counts, since over stdio a wrong id can be the cause.
-				if c.Answered() && (c.Usable() || g.Corrected(2)) {
-					g.Expect(c).To(HaveJSON("/id", beTheID(c.Outgoing.ID())))
-				}
-			}),
+		idCheck,
 		unknownMethod.Must("context.messages.unknown-method", "A request for an unknown method gets a JSON-RPC error.",
 			"It is a well-formed request, so it MUST get a response, and there is no result to give.", expect(haveError())).Blocking(),
 		unknownMethod.Where(func(c *call) bool { return !inStatelessHTTP(c) }, "context.http.unknown-method covers it").

@@ -65,7 +65,7 @@ func overlapChecks() []engine.Check {
 				func(g *engine.G, use toolUse) {
 					repeated := len(use.call.Notifications(methodProgress)) > 0 && len(use.meanwhile.Notifications(methodProgress)) > 0
 					g.Expect(use.meanwhile).To(respond("no response, and no progress that the call's own stream has", func(c *call) bool { return !c.Answered() && !repeated }))
-				}).With(multiple),
+				}).After(getCheck).With(multiple),
 	}
 }
 
