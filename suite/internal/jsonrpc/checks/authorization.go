@@ -45,7 +45,7 @@ func authorizationChecks() []engine.Check {
 					g.Expect(c).To(And(haveStatus(http.StatusUnauthorized), HaveHeader("WWW-Authenticate", BePresent("a challenge"))))
 				}
 			}).With(page("basic/authorization#error-handling")),
-	}, resourceMetadataChecks(challenged), []engine.Check{
+	}, resourceMetadataChecks(anonymous), []engine.Check{
 		invalidToken.Must("context.auth.invalid-token", "A server that asks for a bearer token answers an invalid one with 401.",
 			"Invalid or expired tokens MUST receive a 401, on which a client gets a new one.",
 			expect(haveStatus(http.StatusUnauthorized))).With(page("basic/authorization#token-handling")),

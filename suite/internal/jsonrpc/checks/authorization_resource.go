@@ -19,7 +19,7 @@ import (
 
 const authDiscoveryPage = "basic/authorization/authorization-server-discovery"
 
-// resourceMetadata is the document that a 401 leads to. It is nil where there is none to fetch or to find.
+// resourceMetadata is the document that an answer without credentials leads to. It is nil where there is none to fetch or to find.
 type resourceMetadata struct {
 	refusal  *call
 	document *engine.Exchange
@@ -45,8 +45,10 @@ func textsAt(x *engine.Exchange, name string) (texts []string) {
 	return texts
 }
 
-func resourceMetadataChecks(challenged engine.Probe[*call]) []engine.Check {
-	metadata := challenged.Where(func(c *call) bool { return c.Revision() >= june2025 }, asksForNothing+" in a revision from 2025-06-18 on").
+func resourceMetadataChecks(anonymous engine.Probe[*call]) []engine.Check {
+	// A server may ask for a token only when a tool is called. With --oauth, the user says that it has metadata.
+	protected := anonymous.Where(func(c *call) bool { return unauthorized(c) || hasResult(c) && c.Conversation.Server.Plan.OAuth }, asksForNothing)
+	metadata := protected.Where(func(c *call) bool { return c.Revision() >= june2025 }, asksForNothing+" in a revision from 2025-06-18 on").
 		Probe(probeAuthorization, engine.Read, func(s *engine.Step, c *call) resourceMetadata { return resourceMetadata{c, fetchMetadata(s, c)} })
 	fetched := metadata.Where(func(m resourceMetadata) bool { return m.document != nil }, "the server offers no resource metadata on its own origin")
 	readable := fetched.Select(func(s *engine.Step, m resourceMetadata) []resourceMetadata {

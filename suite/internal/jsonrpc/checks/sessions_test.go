@@ -66,6 +66,7 @@ func TestASessionThatNeedsCredentialsToEndIsEnded(t *testing.T) {
 	handler := intercepted(server, func(w http.ResponseWriter, r *http.Request, body []byte) bool {
 		refused := r.Header.Get("Authorization") == "" && !bytes.Contains(body, client.Encode(client.MethodInitialize))
 		if refused {
+			w.Header().Set("WWW-Authenticate", `Basic resource_metadata="https://elsewhere.invalid/metadata"`)
 			w.WriteHeader(http.StatusUnauthorized)
 		}
 		return refused

@@ -427,26 +427,24 @@ pages:
   - should: A stdio server takes its credentials from the environment
     unseen: *inside
   - must: Protected resource metadata follows RFC 9728, and names an authorization server
-    checks: [auth.metadata]
-    open: Demand that resource is the server's URL, and that each authorization server is a URL
+    checks: [auth.metadata, auth.resource, auth.resource-exact, auth.authorization-servers]
   - must: The metadata is found by the challenge or at a well-known address
     checks: [auth.metadata-offered]
   - should: A challenge names the scopes needed
-    open: Demand a scope parameter where the metadata has scopes
+    checks: [auth.scope]
   - should: offline_access is not among the resource's scopes
     in: 2026-07-28
-    open: Demand its absence from the challenge and from scopes_supported
+    checks: [auth.offline-access]
   - must: A request without authorization gets 401
     checks: [auth.challenge]
   - must: A token is validated before the request is served, and a bad or expired one gets 401
-    checks: [auth.invalid-token]
-    open: Send the bad token on a request after initialize too
+    checks: [auth.invalid-token, auth.challenge-again]
   - must: A token for another audience is refused
-    open: Send one that the user supplies, and demand 401
+    checks: [auth.audience]
   - must: Too little scope gets 403, and a malformed authorization 400
     open: Send a token with too little scope that the user supplies, and demand 403
   - should: That 403 has insufficient_scope, all the scopes needed, and the metadata's address
-    open: Wherever a 403 has a bearer challenge, demand those parameters
+    checks: [auth.insufficient-scope]
   - should: Scopes are chosen consistently, and with the user in mind
     unseen: *taste
   - must: A broader scope counts for those that it implies
@@ -459,19 +457,20 @@ pages:
   - must: A proxy with a fixed client id gets consent for each client
     unseen: &pages It shows only in pages meant for a person
   - must: The authorization server publishes RFC 8414 or OpenID metadata, with its own issuer
-    open: With --oauth, fetch it and compare the issuer
+    checks: [auth.issuer-metadata, auth.issuer]
   - must: Its metadata lists PKCE methods
-    open: With --oauth, demand S256 in code_challenge_methods_supported
+    checks: [auth.pkce]
   - must: Its endpoints use HTTPS
-    open: With --oauth, demand it of each endpoint that is not on loopback
+    checks: [auth.issuer-metadata]
   - should: It supports client ID metadata documents
-    open: With --oauth, demand client_id_metadata_document_supported
+    checks: [auth.registration]
+    open: Warn where there is only dynamic registration
   - should: It sends iss with an authorization response
     in: 2026-07-28
-    open: With --oauth, demand iss in the redirect
+    checks: [auth.response-issuer]
   - must: If it sends iss, its metadata says so
     in: 2026-07-28
-    open: With --oauth, compare the redirect with the metadata
+    checks: [auth.response-issuer]
   - must: It rotates the refresh tokens of public clients
     open: With --oauth, refresh and demand a new token
   - should: Its access tokens are short-lived
