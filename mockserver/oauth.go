@@ -18,6 +18,15 @@ import (
 // The client that a mock with [Options.OAuth] knows from the start. It may use client credentials, or any loopback redirect URI.
 const OAuthClient, OAuthSecret = oauth.Client, oauth.Secret
 
+// TokenFor returns an access token with every scope for the resource at a URL, to spare a test
+// the login. It is empty without [Options.OAuth], or for a text that is no URL.
+func (s *Server) TokenFor(resource string) string {
+	if s.issuer == nil {
+		return ""
+	}
+	return s.issuer.TokenFor(resource)
+}
+
 // Browse stands in for a person's browser at the login page of a mock with [Options.SkipConsent].
 func Browse(ctx context.Context, page string) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, page, nil)

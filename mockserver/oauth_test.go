@@ -76,7 +76,7 @@ func TestTheAuthorizationServerRefusesAClientsMistakes(t *testing.T) {
 func TestATokenLastsAnHourOfItsSessionsClock(t *testing.T) {
 	c := registered(t)
 	status := func(session string, granted answer) int {
-		return c.session(session).with("Authorization", "Bearer "+granted.at("access_token").(string), "Accept", "application/json, text/event-stream").
+		return c.session(session).with("Authorization", "Bearer "+granted.at("access_token").(string), "Content-Type", "application/json", "Accept", "application/json, text/event-stream").
 			post("/mcp", `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}`).StatusCode
 	}
 	c.session("a").configure(`{"clock":"2030-01-01T00:00:00Z"}`)

@@ -1,7 +1,9 @@
 package suite_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -11,7 +13,6 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	"golang.org/x/oauth2/clientcredentials"
 
 	"github.com/mcpconform/mcpconform/mockserver"
 	"github.com/mcpconform/mcpconform/reports"
@@ -21,13 +22,8 @@ import (
 // withOAuth logs in to a mock by browser, and holds a token for another of its sessions.
 func withOAuth(t *testing.T, faults ...string) suite.Config {
 	mock := mockserver.Start(t, mockserver.Options{OAuth: true, SkipConsent: true, Faults: faults})
-	other, err := (&clientcredentials.Config{
-		ClientID: mockserver.OAuthClient, ClientSecret: mockserver.OAuthSecret, TokenURL: mock.URL + "/oauth/token",
-		EndpointParams: url.Values{"resource": {mock.URL + "/_mock/s/other/mcp"}},
-	}).Token(t.Context())
-	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	config := suite.Config{
-		URL: mock.URL + "/mcp", OAuth: true, OtherAudienceToken: other.AccessToken,
+		URL: mock.URL + "/mcp", OAuth: true, OtherAudienceToken: mock.TokenFor(mock.URL + "/_mock/s/other/mcp"),
 		Browse: func(page string) error { return mockserver.Browse(t.Context(), page) },
 	}
 	if len(faults) > 0 && faults[0] == "rpc-oauth-no-registration" {
@@ -183,4 +179,24 @@ func TestChosenScopesAreNeverWidened(t *testing.T) {
 	g.Expect(report.Verdict).To(Equal(reports.Incomplete))
 	g.Expect(report.Checks).To(ContainElement(And(HaveField("ID", "context.auth.insufficient-scope"), HaveField("Status", reports.Passed))))
 	g.Expect(o.grants).To(HaveLen(1))
+}
+
+func TestAServerThatGuardsOnlyItsToolCallsIsLoggedInTo(t *testing.T) {
+	g := NewWithT(t)
+	mock, err := mockserver.New(mockserver.Options{Instant: true, OAuth: true, SkipConsent: true})
+	g.Expect(err).NotTo(HaveOccurred())
+	t.Cleanup(mock.Close)
+	lenient := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if r.Body = io.NopCloser(bytes.NewReader(body)); r.URL.Path == "/mcp" && !bytes.Contains(body, []byte("tools/call")) {
+			r.Header.Set("Authorization", "Bearer "+mock.TokenFor("http://"+r.Host+"/mcp"))
+		}
+		mock.ServeHTTP(w, r)
+	})
+	report := rpcJudge(t, suite.Config{
+		Handler: lenient, URL: "/mcp", OAuth: true, Strict: true, Browse: func(page string) error { return mockserver.Browse(t.Context(), page) },
+	})
+	_, account := rpcOutcome(report)
+	g.Expect(report.Verdict).To(Equal(reports.Pass), account)
+	g.Expect(report.Checks).To(ContainElement(And(HaveField("ID", "context.auth.issuer"), HaveField("Status", reports.Passed))))
 }

@@ -14,10 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/internal/render"
-	"github.com/mcpconform/mcpconform/mockserver"
-	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite"
 )
 
@@ -154,11 +151,9 @@ func (o *checkOptions) configure(cmd *cobra.Command, args []string) error {
 	case o.mock && c.URL != "":
 		return errors.New("--mock is the whole target; leave out the URL")
 	case o.mock:
-		server, err := mockserver.New(mockserver.Options{Instant: true, Faults: o.faults, OAuth: c.OAuth, SkipConsent: c.OAuth})
-		if err != nil {
+		if err := useMock(cmd.Context(), c, o.faults); err != nil {
 			return err
 		}
-		c.Handler, c.Browse = server, func(url string) error { return mockserver.Browse(cmd.Context(), url) }
 	case len(o.faults) > 0:
 		return errors.New("--fault needs --mock")
 	}
@@ -207,34 +202,4 @@ func (o *checkOptions) inputFiles() fileSet {
 		}
 	}
 	return files
-}
-
-func aimAtMock(c *suite.Config, faults []string) error {
-	if c.OAuth {
-		c.Protocol = cmp.Or(c.Protocol, reports.Context)
-	}
-	for _, chosen := range faults {
-		name, _, _ := strings.Cut(chosen, ":")
-		for _, fault := range lists.Where(mockserver.Faults(), func(f *mockserver.Fault) bool { return strings.EqualFold(f.Name, name) }) {
-			// A fault of the other protocol would never act, and the run would pass.
-			protocol := reports.Protocol(fault.Protocol)
-			if c.Protocol = cmp.Or(c.Protocol, protocol); c.Protocol != protocol {
-				return fmt.Errorf("the fault %s belongs to the %s, which this run does not check", name, protocol.Title())
-			}
-			if strings.HasPrefix(fault.Name, "rpc-oauth-") && !c.OAuth {
-				return fmt.Errorf("the fault %s needs --oauth", name)
-			}
-		}
-	}
-	if len(c.Allow) == 0 {
-		c.Allow = []string{"all"}
-	}
-	if c.Protocol != reports.Context {
-		return nil
-	}
-	c.URL = "/mcp"
-	if len(c.Tools) == 0 {
-		c.Tools = map[string]map[string]any{"calculator": {"expression": "2 + 2"}}
-	}
-	return nil
 }

@@ -27,6 +27,15 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request) {
 	send(w, http.StatusOK, answer)
 }
 
+// TokenFor issues an access token without a client. It is empty for a resource that is no URL.
+func (s *Server) TokenFor(resource string) string {
+	g, refused := requested(url.Values{"resource": {resource}})
+	if refused != nil {
+		return ""
+	}
+	return s.issue(&s.tokens, g, tokenLife)
+}
+
 // redeem uses up a code or a refresh token, so that refresh tokens rotate.
 func (s *Server) redeem(client, secret string, form url.Values) (g grant, refused *refusal) {
 	_, public := s.clients.get(client)
