@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"math/rand/v2"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -10,8 +9,6 @@ import (
 	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc/client"
 	"github.com/mcpconform/mcpconform/suite/internal/oauth"
 )
-
-func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
 func TestMirrorsAreFoundOnlyWhereSchemasStand(t *testing.T) {
 	for properties, want := range map[string]string{
