@@ -14,11 +14,6 @@ func notificationFaults() []Fault {
 	log := func(level string, data any) Action {
 		return onAny(withNotification("notifications/message", Object{"level": level, "data": data}))
 	}
-	ask := func(method string) Action {
-		return onAny(func(a *Answer, c *Call) {
-			setResponse(a, Object{"jsonrpc": "2.0", "id": fmt.Sprint("server-", c.Counter("rpc-requests").Add(1)), "method": method}, response(a))
-		})
-	}
 	return []Fault{
 		Must("undeclared-roots-request", "capabilities.respected", "The server asks for the roots of a client that declared none.", handshakeList, ask("roots/list")),
 		Must("stateless-ping", "capabilities.respected", "The server sends a request of its own to a stateless client.", statelessList, ask("ping")),
@@ -40,7 +35,15 @@ func notificationFaults() []Fault {
 		Legal("list-progress", "`tools/list` reports progress when it is given a token.", listTools, progress(1)),
 		Must("update-without-uri", "messages.notices", "A notice that a resource has changed has no `uri`.",
 			handshakeList, onResult(withNotification("notifications/resources/updated", Object{}))),
-		Must("cancels-a-request", "messages.notices", "A stateless server cancels a request that is no subscription.",
+		Must("unsubscribed-change", "messages.notices", "A stateless `tools/list` comes with a notice that the prompts have changed.",
+			statelessList, onResult(withNotification("notifications/prompts/list_changed", Object{}))),
+		Legal("announces-change", "After a handshake, `tools/list` comes with a notice that the prompts have changed.",
+			handshakeList, onResult(withNotification("notifications/prompts/list_changed", Object{}))),
+		Must("pings-with-one-id", "messages.own-ids", "The server pings the client before each list, always with the id 1.",
+			AllOf(to("tools/list", "prompts/list"), handshake), onResult(func(a *Answer, _ *Call) {
+				setResponse(a, Object{"jsonrpc": "2.0", "id": 1, "method": "ping"}, response(a))
+			})),
+		Must("cancels-a-request", "messages.own-ids", "A stateless server cancels a request that is no subscription.",
 			statelessList, onResult(withNotification("notifications/cancelled", Object{"requestId": "other"}))),
 		Legal("fractional-progress", "Tool calls report progress in fractions, with no total.", callTool, progress(0, 0.25, 0.5)),
 		Must("progress-backwards", "tools.progress", "A tool call's progress goes down.", callTool, progress(2, 1)),
@@ -71,5 +74,12 @@ func endSubscription(method string, filter any) Action {
 		tag := At("_meta", Merge(Object{wire.MetaPrefix + "subscriptionId": message(c).ID}))
 		with(At("result", tag))(a, c)
 		withNotification(method, As[Object](Apply(Object{}, tag, Set("notifications", filter))))(a, c)
+	})
+}
+
+// ask sends a request of the server's own ahead of each response.
+func ask(method string) Action {
+	return onAny(func(a *Answer, c *Call) {
+		setResponse(a, Object{"jsonrpc": "2.0", "id": fmt.Sprint("server-", c.Counter("rpc-requests").Add(1)), "method": method}, response(a))
 	})
 }

@@ -52,6 +52,10 @@ func promptFaults() []Fault {
 		Should("missing-argument-ignored", "prompts.missing-argument", "A prompt is served without a required argument.",
 			get, onErrorSaying("argument", withResult(`{"messages":[{"role":"user","content":{"type":"text","text":"Tell me about undefined."}}]}`))),
 		Should("no-completion", "completion.served", "`completions` is declared, but `completion/complete` is an unknown method.", complete, respond(noSuchMethod)),
+		Must("undeclared-completions", "completion.declared", "Arguments are completed, but the capability is not declared.",
+			calls, Either(complete, edit(Set("completion/values", []string{"go"})), OnlyIf(to("initialize", "server/discover"), edit(Remove("capabilities/completions"))))),
+		Legal("no-completions", "Completions are not declared, and there are none.",
+			calls, Either(complete, edit(Set("completion/values", []string{})), OnlyIf(to("initialize", "server/discover"), edit(Remove("capabilities/completions"))))),
 		Must("too-many-completions", "completion.result", "A completion has 101 values.", complete, edit(Set("completion", Object{"values": make([]string, 101)}))),
 	}
 }

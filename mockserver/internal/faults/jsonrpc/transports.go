@@ -49,6 +49,8 @@ func httpFaults() []Fault {
 			initialized, plain(http.StatusAccepted, "Accepted")),
 		Must("notification-204", "http.notification-accepted", "`notifications/initialized` gets 204, not 202.",
 			initialized, OnStatus(WithStatus(http.StatusNoContent), http.StatusAccepted)),
+		Must("response-200", "http.response-accepted", "The server pings the client, and answers its response with 200.", handshake,
+			Either(func(c *Call) bool { return message(c).Result != nil }, bare(http.StatusOK), OnlyIf(listTools, ask("ping")))),
 		Legal("unknown-notification-400", "An unknown notification gets 400 with no body.", unknownNotifications, bare(http.StatusBadRequest)),
 		Legal("no-get-stream", "GET gets 405: the server sends nothing of its own accord.", get, bare(http.StatusMethodNotAllowed)),
 		Must("get-404", "http.get", "GET gets 404, as from a router that knows only POST.", get, plain(http.StatusNotFound, "Cannot GET /mcp")),

@@ -26,7 +26,7 @@ func batchChecks() []engine.Check {
 	}).In(phaseBatch)
 	superseded := func(c *call) bool { return !c.Conversation.Server.LatestHandshake().Batches() }
 
-	return engine.About{Page: "basic#batching", From: withBatches, Until: withBatches}.Checks(
+	return engine.About{Page: "basic#batching", From: march2025, Until: march2025}.Checks(
 		batches.Where(func(c *call) bool { return !superseded(c) }, "2025-03-26 is not the server's newest revision with a handshake").
 			Must("context.messages.batch", "A server whose newest handshake is 2025-03-26 answers each request of a batch.",
 				"In that revision an implementation MUST support receiving batches.", expect(New(unansweredInBatch))),

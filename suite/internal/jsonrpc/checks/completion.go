@@ -3,6 +3,7 @@ package checks
 import (
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 	"github.com/mcpconform/mcpconform/suite/internal/jsonrpc/client"
+	. "github.com/mcpconform/mcpconform/suite/internal/match"
 )
 
 const methodComplete = "completion/complete"
@@ -19,9 +20,26 @@ func completionChecks() []engine.Check {
 		return when(len(made) > 0, made)
 	}).Beside(templates.listed)
 
+	undeclared := prompts.served.Probes("undeclared-completion", engine.Read, func(s *engine.Step, l *client.Listing) []*call {
+		s.NotApplicable("the server declares completions, or has no prompt with an argument")
+		if l.Conversation.Declares("completions") {
+			return nil
+		}
+		return s.Map(completionRequests(l, &client.Listing{}), func(r request) *call {
+			r.Unusual = true
+			return l.Conversation.For(s).Send(r)
+		})
+	})
+
 	return engine.About{Endpoint: methodComplete, Page: "server/utilities/completion"}.Checks(
 		completions.Should("context.completion.served", "A server that declares completions has completion/complete.",
 			"The capability tells a client that it may ask, though no MUST says so.", expectServed),
+		undeclared.Must("context.completion.declared", "A server that completes an argument declares completions.",
+			"It MUST, or clients never ask. An empty list shows no support.",
+			func(g *engine.G, c *call) {
+				values := client.ListAt(c.Result(), "completion", "values")
+				g.Expect(c).To(Have("/result/completion/values", values, Provided(len(values) == 0, "none, since the capability is not declared")))
+			}).With(engine.About{From: march2025, Page: "server/utilities/completion#capabilities"}),
 		completions.Must("context.completion.result", "The result of completion/complete has at most 100 strings.",
 			"Clients reject a result of another shape, and the list must not exceed 100 items.",
 			func(g *engine.G, made []*call) {

@@ -96,7 +96,7 @@ func habitChecks() []engine.Check {
 		body := c.Compose(request{Method: c.HarmlessMethod(), ID: "pieces-é"})
 		send(request{Method: c.HarmlessMethod(), Body: body, Cuts: []int{bytes.Index(body, []byte("é")) + 1}})
 	})
-	pipelined := habitOf(newest.Where((*conversation).Stdio, "the server is not reached over stdio"), "two in one write",
+	pipelined := habitOf(overStdio(newest), "two in one write",
 		func(c *client.Client, send func(request) *call) {
 			plain := request{Method: c.HarmlessMethod()}
 			send(request{Method: plain.Method, Body: fmt.Appendf(nil, "%s\n%s", c.Compose(plain), c.Compose(request{Method: plain.Method, ID: "mcpconform-second"}))})

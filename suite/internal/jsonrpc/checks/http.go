@@ -46,6 +46,12 @@ func httpChecks() []engine.Check {
 	})
 	notifications := engine.Merge(overHTTP(handshakes).Part(func(c *conversation) *call { return c.Initialized }),
 		unknownNotification.Where(func(c *call) bool { return !c.Conversation.Stdio() }, ""))
+	replies := target.Everything().Select(func(s *engine.Step, server *client.Server) []*engine.Exchange {
+		s.NotApplicable("the server sent no request over Streamable HTTP")
+		return keep(s.Exchanges(), func(x *engine.Exchange) bool {
+			return x.Asked().Nested && x.Request.Method == http.MethodPost && x.Whole() && !server.OldTransport
+		})
+	}).Beside(unusualIDs)
 	streams := onTheWire().Where(func(c *call) bool {
 		return !c.Conversation.Stateless() && !c.Conversation.Stdio() && c.MediaType() == client.EventStream
 	}, noEventIDs)
@@ -72,6 +78,11 @@ func httpChecks() []engine.Check {
 		notifications.Must("context.http.notification-accepted", "A notification gets 202 with no body, or, if the server cannot accept it, an error status.",
 			"Both are a MUST. No server can turn down notifications/initialized, which is part of the handshake.",
 			expect(For(beAccepted))).After(notificationCheck).With(inHandshakes("sending-messages-to-the-server")),
+		replies.Must("context.http.response-accepted", "The client's response to a request of the server's gets 202 with no body, or an error status.",
+			"The server MUST do one or the other.",
+			func(g *engine.G, x *engine.Exchange) {
+				g.Expect(x).To(Or(HaveStatus(BeNumerically(">=", http.StatusBadRequest)), And(HaveStatus(http.StatusAccepted), Have("body", x.Body(), Described("no body", BeEmpty())))))
+			}).With(inHandshakes("sending-messages-to-the-server")),
 		getCheck.With(inHandshakes("listening-for-messages-from-the-server")),
 		wrongVersion.Must("context.http.version-header", "After the handshake, a request with an unsupported MCP-Protocol-Version gets 400.",
 			"From 2025-06-18 the server MUST refuse it.",

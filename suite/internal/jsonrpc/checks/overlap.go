@@ -18,11 +18,11 @@ const replayWait = 50 * time.Millisecond
 type resumption struct{ stream, other *call }
 
 func overlapChecks() []engine.Check {
-	together := target.Probes("two-clients", engine.Read, func(s *engine.Step, server *client.Server) (calls []*call) {
+	together := target.Probes("two-clients", engine.Read, func(s *engine.Step, _ *client.Server) (calls []*call) {
 		s.NotApplicable("the server is not reached over HTTP, has no small list, or holds one session at a time")
 		for _, l := range slices.Concat(tools.served.Results(s), prompts.served.Results(s), resources.served.Results(s)) {
 			tried := slices.ContainsFunc(calls, func(c *call) bool { return c.Revision() == l.Conversation.Revision() })
-			if !server.Plan.Stdio && !tried && len(l.Pages[0].Body()) <= smallList {
+			if !l.Conversation.Stdio() && !tried && len(l.Pages[0].Body()) <= smallList {
 				calls = append(calls, askAtOnce(s, l)...)
 			}
 		}

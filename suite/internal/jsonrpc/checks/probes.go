@@ -52,6 +52,10 @@ func overHTTP(in engine.Probe[*conversation]) engine.Probe[*conversation] {
 	return in.Where(func(c *conversation) bool { return !c.Stdio() }, "the server is not reached over Streamable HTTP")
 }
 
+func overStdio(in engine.Probe[*conversation]) engine.Probe[*conversation] {
+	return in.Where(func(c *conversation) bool { return c.Server.Plan.Stdio }, "the server is not reached over stdio")
+}
+
 // statelessOnly keeps the conversations of a server that no client with a handshake can use.
 func statelessOnly(in engine.Probe[*conversation]) engine.Probe[*conversation] {
 	return in.Where(func(c *conversation) bool { return c.Server.Handshake == nil }, "the server offers a revision with a handshake too")

@@ -39,7 +39,7 @@ const (
 
 // The revisions between which requirements hold.
 const (
-	withBatches    = string(wire.V20250326)
+	march2025      = string(wire.V20250326)
 	june2025       = string(wire.V20250618)
 	november2025   = string(wire.V20251125)
 	lastHandshake  = november2025

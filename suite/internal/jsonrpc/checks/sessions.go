@@ -32,7 +32,7 @@ func sessionChecks() []engine.Check {
 		c.NotApplicable("the server does not let a client end its session")
 		return nil
 	}).In(phaseEnd)
-	closedStdin := send(newest.Where((*conversation).Stdio, "the server is not reached over stdio"), client.Connect, engine.Read,
+	closedStdin := send(overStdio(newest), client.Connect, engine.Read,
 		func(c *client.Client) []*call { return one(c.End()) }).In(phaseEnd)
 
 	return append(engine.About{Page: "basic/transports#session-management", Until: lastHandshake}.Checks(
