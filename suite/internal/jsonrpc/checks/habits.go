@@ -115,6 +115,7 @@ func habitChecks() []engine.Check {
 		for _, header := range [][2]string{{"Content-Type", "application/json; charset=utf-8"}, {"Accept", "text/event-stream,application/json"}} {
 			send(request{Subject: header[0], Method: c.HarmlessMethod(), Header: map[string]string{header[0]: header[1]}})
 		}
+		send(request{Subject: "lower case", Method: c.HarmlessMethod(), LowerCase: true})
 	})
 	// Over stateless HTTP a client cancels by leaving.
 	cancelled := habitOf(newest.Where(func(c *conversation) bool { return c.Stdio() || !c.Stateless() }, "a stateless client posts no notifications"),
@@ -175,7 +176,7 @@ func habitChecks() []engine.Check {
 			"No rule sets a size, but a tool's arguments often hold a whole file.", each(Or(HaveStatus(http.StatusRequestEntityTooLarge), beServed()))),
 		annotated.Must("context.clients.meta", "A request is served with a progress token, a trace context and a vendor's key in its _meta.",
 			"Any request may carry them, and it MUST still get its response.", each(beServed())).With(page("basic#_meta")),
-		headers.Must("context.clients.headers", "A request is served with a charset in its Content-Type, and with Accept in any order.",
+		headers.Must("context.clients.headers", "A request is served with a charset in its Content-Type, with Accept in any order, and with header names in lower case.",
 			"HTTP gives them the meaning of the plain headers, so the request MUST get its response.", each(beServed())).With(page(httpPage+"#sending-messages")),
 		cancelled.Must("context.clients.late-cancellation", "A cancellation of a request that is finished, or unknown, gets no response and no server error.",
 			"A cancellation can always cross the response, and both parties MUST handle that gracefully.",

@@ -138,8 +138,10 @@ func (s *plainServer) admit(w http.ResponseWriter, r *http.Request, message inco
 }
 
 // serveLines speaks stdio. before may take a request over, and then returns true.
-func (s *plainServer) serveLines(before func(incoming) bool) {
-	for input := bufio.NewScanner(os.Stdin); input.Scan(); {
+func (s *plainServer) serveLines(longest int, before func(incoming) bool) {
+	input := bufio.NewScanner(os.Stdin)
+	input.Buffer(nil, longest)
+	for input.Scan() {
 		var message incoming
 		if json.Unmarshal(input.Bytes(), &message) != nil || before(message) {
 			continue

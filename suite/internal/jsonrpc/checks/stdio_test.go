@@ -3,6 +3,8 @@
 package checks
 
 import (
+	"bufio"
+	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -27,7 +29,8 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	server := newPlainServer()
-	server.serveLines(func(r incoming) bool { return misbehave(server, behaviour, r) })
+	longest := cmp.Or(map[string]int{"short-lines": bufio.MaxScanTokenSize}[behaviour], 1<<20)
+	server.serveLines(longest, func(r incoming) bool { return misbehave(server, behaviour, r) })
 }
 
 func misbehave(server *plainServer, behaviour string, r incoming) (handled bool) {
@@ -153,4 +156,8 @@ func TestACommandThatIsNoServerIsAnError(t *testing.T) {
 
 	_, err = startStdio(t, "sleep 600", options(func(o *setup) { o.Timeout = 50 * time.Millisecond }))
 	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("nothing answered within 50ms")))
+}
+
+func TestAServerThatDiesOfALargeRequestHasFailed(t *testing.T) {
+	expectOnlyFailure(t, checkStdio(t, serverCommand("short-lines")), "context.clients.survives", "the command ended")
 }

@@ -31,7 +31,12 @@ func toolChecks() []engine.Check {
 		}
 		params := object{"name": "mcpconform-no-such-tool", "arguments": object{}}
 		return mistake{l.Conversation.For(s).Send(request{Step: "unknown tool", Method: client.MethodCallTool, Params: params}), correct, one(client.Tools)}
-	}).In(phaseToolCalls)
+	}).In(phaseToolCalls).Select(func(s *engine.Step, wrong mistake) []mistake {
+		for _, use := range capableUses.Results(s) {
+			wrong.correct = append(wrong.correct, when(use.call.Revision() == wrong.Revision(), use.call)...)
+		}
+		return one(wrong)
+	}).Beside(capableUses.Optional())
 
 	return engine.About{Endpoint: tools.Method, Page: "server/tools#tool-names"}.Checks(
 		engine.All(tools.listed).Must("context.tools.list", "A server that declares tools lists them, each with a name and an inputSchema of type object.",

@@ -61,6 +61,8 @@ type Request struct {
 	// Header and Meta override what the revision demands. An empty or nil value removes an entry.
 	Header map[string]string
 	Meta   object
+	// LowerCase writes the names of headers as Node.js does.
+	LowerCase bool
 	// Malformed marks what a transport may refuse before it reads a message. Only its own check judges it.
 	Malformed bool
 	// Unusual marks what is legal, but not plain. Only its own check judges it.
@@ -156,7 +158,9 @@ func (c *Conversation) header(r Request) http.Header {
 	maps.Copy(values, r.Header)
 	header := http.Header{}
 	for name, value := range values {
-		if value != "" {
+		if value != "" && r.LowerCase {
+			header[strings.ToLower(name)] = []string{value}
+		} else if value != "" {
 			header.Set(name, value)
 		}
 	}
