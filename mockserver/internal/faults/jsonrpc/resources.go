@@ -47,6 +47,11 @@ func promptFaults() []Fault {
 		Must("null-prompts", "prompts.list", "`prompts` is null, as an empty slice becomes in Go.", list, edit(Set("prompts", nil))),
 		Legal("no-prompts", "Prompts are declared, and there are none.", list, edit(Set("prompts", []any{}))),
 		Must("system-role", "prompts.get", "A prompt's messages have the role `system`.", get, edit(Set("messages/*/role", "system"))),
+		Legal("prompt-embeds-argument", "A prompt takes its arguments for the URIs of resources that it embeds.", get, onResult(func(a *Answer, c *Call) {
+			for _, uri := range As[Object](param(c, "arguments")) {
+				with(At("result/messages", Append(Object{"role": "user", "content": Object{"type": "resource", "resource": Object{"uri": uri, "text": ""}}})))(a, c)
+			}
+		})),
 		Should("unavailable-prompt", "prompts.available", "A listed prompt cannot be got.", list, add("prompts", `{"name":"retired"}`)),
 		Should("unknown-prompt-internal-error", "prompts.unknown", "An unknown prompt gets -32603.", get, onErrorSaying("no prompt", withCode(wire.InternalError))),
 		Should("missing-argument-ignored", "prompts.missing-argument", "A prompt is served without a required argument.",

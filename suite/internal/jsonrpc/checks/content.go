@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"bytes"
 	"iter"
 	"maps"
 	"mime"
@@ -60,9 +61,9 @@ func contentChecks() []engine.Check {
 		results().Must("context.content.uris", "The contents of a resource, an embedded resource and a link each have an RFC 3986 URI.",
 			"An embedded resource MUST include a valid URI, and from 2025-06-18 custom schemes MUST follow RFC 3986. Before that, a finding is a warning.",
 			func(g *engine.G, c *call) {
-				// A listed URI that comes back is the finding of context.resources.uris.
+				// What only repeats the request is not the server's: a guessed argument, or a listed URI that context.resources.uris judges.
 				inParts("uri", For(func(text string) Matcher {
-					return Provided(text == c.Ask.Subject || uri().MatchString(text), "an RFC 3986 URI")
+					return Provided(uri().MatchString(text) || bytes.Contains(c.Request.Body, client.Encode(text)), "an RFC 3986 URI")
 				}))(g, c)
 			}).ShouldBefore(june2025).With(page("server/prompts#embedded-resources")),
 		onTheNewerWire().Must("context.meta.item-keys", "The keys in the _meta of a listed item, of content and of a notification have the form of a result's.",
