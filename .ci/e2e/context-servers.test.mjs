@@ -196,9 +196,9 @@ test("the Python SDK", async (t) => {
   const wrongCodes = ["messages.unknown-method-code", "resources.not-found-code", "prompts.unknown", "prompts.missing-argument"];
   const warned = [...wrongCodes, "messages.batch-superseded", "tools.unknown", "pagination.invalid-cursor"];
   await expectOverEach(t, [process.env.PYTHON, path.join(servers, "python_sdk.py")], warned, {
-    stdio: { offers: overStdio },
+    stdio: { offers: overStdio, failed: ["logging.messages"] },
     "streamable-http": { offers: overHTTP },
-    sse: { offers: overStdio, warned: ["sse.deprecated"] },
+    sse: { offers: overStdio, failed: ["logging.messages"], warned: ["sse.deprecated"] },
   });
 });
 

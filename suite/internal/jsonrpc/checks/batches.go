@@ -19,7 +19,7 @@ func batchChecks() []engine.Check {
 		ping := func(id string) []byte { return c.Compose(request{Method: client.MethodPing, ID: id}) }
 		batch := request{Step: "batch", Method: client.MethodPing, Malformed: true, Batch: 2}
 		batch.Body = fmt.Appendf(nil, "[%s,%s]", ping("mcpconform-batch-1"), ping("mcpconform-batch-2"))
-		if c.Stdio() {
+		if c.Shared() {
 			batch.Body, batch.Patience = fmt.Appendf(batch.Body, "\n%s", ping("mcpconform-after-batch")), batchPatience
 		}
 		return batch
@@ -43,6 +43,9 @@ func unansweredInBatch(c *call) []Mismatch {
 	actual := "none"
 	if c.Status() >= http.StatusBadRequest {
 		actual = c.Outcome()
+		if c.Succeeded() { // Over HTTP+SSE, that is the request behind the batch.
+			actual = fmt.Sprint("status ", c.Status())
+		}
 	}
 	for _, sent := range client.Parse(c.Request.Body) {
 		if sent.Batched && c.AnswerTo(sent).Value == nil {

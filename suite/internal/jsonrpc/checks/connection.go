@@ -14,12 +14,12 @@ import (
 func connectionChecks() []engine.Check {
 	const notHTTP = "the server is not reached over HTTP"
 	stdout := everyCall.Where(func(c *call) bool {
-		return c.Conversation.Server.Plan.Stdio && c.Conversation.Judged && c.Response != nil
+		return c.Conversation.Stdio() && c.Conversation.Judged && c.Response != nil
 	},
 		"the server is not reached over stdio")
 	// A request that gets 202 or an empty body has no response at all, which is another check's finding.
 	typed := ordinary(everyCall).Where(func(c *call) bool {
-		return !c.Conversation.Stdio() && c.Outgoing.IsRequest() && c.OK() && c.Status() != http.StatusAccepted && len(c.Body()) > 0
+		return !c.Conversation.Shared() && c.Outgoing.IsRequest() && c.OK() && c.Status() != http.StatusAccepted && len(c.Body()) > 0
 	}, notHTTP)
 	framed := ordinary(everyCall).Where(func(c *call) bool { return c.OK() && (c.Outgoing.IsRequest() || c.MediaType() == client.EventStream) }, notHTTP)
 

@@ -85,7 +85,7 @@ func smallListOf(s *engine.Step) []client.Kind {
 
 func habitChecks() []engine.Check {
 	spelled := habitOf(newest, "other spelling", func(c *client.Client, send func(request) *call) {
-		send(request{Method: c.HarmlessMethod(), Body: respell(c.Compose(request{Method: c.HarmlessMethod(), Params: object{}}), c.Stdio())})
+		send(request{Method: c.HarmlessMethod(), Body: respell(c.Compose(request{Method: c.HarmlessMethod(), Params: object{}}), c.Shared())})
 	})
 	ids := habitOf(newest, "id", func(c *client.Client, send func(request) *call) {
 		for _, id := range []any{"7", int64(1_893_456_000_000), `é "世" \ 😀`} {
@@ -118,7 +118,7 @@ func habitChecks() []engine.Check {
 		send(request{Subject: "lower case", Method: c.HarmlessMethod(), LowerCase: true})
 	})
 	// Over stateless HTTP a client cancels by leaving.
-	cancelled := habitOf(newest.Where(func(c *conversation) bool { return c.Stdio() || !c.Stateless() }, "a stateless client posts no notifications"),
+	cancelled := habitOf(newest.Where(func(c *conversation) bool { return c.Shared() || !c.Stateless() }, "a stateless client posts no notifications"),
 		"cancel", func(c *client.Client, send func(request) *call) {
 			c.Send(request{Step: "to be cancelled", Method: c.HarmlessMethod(), ID: "mcpconform-done", Unusual: true, Alone: true})
 			for _, id := range []string{"mcpconform-done", "mcpconform-unknown"} {
@@ -181,7 +181,7 @@ func habitChecks() []engine.Check {
 		cancelled.Must("context.clients.late-cancellation", "A cancellation of a request that is finished, or unknown, gets no response and no server error.",
 			"A cancellation can always cross the response, and both parties MUST handle that gracefully.",
 			each(And(beNoServerError(), respond("no response", func(c *call) bool {
-				return c.Status()/100 == 4 || len(keep(c.Responses(), func(m client.Message) bool { return m.ID() == "" || !c.Conversation.Stdio() })) == 0
+				return c.Status()/100 == 4 || len(keep(c.Responses(), func(m client.Message) bool { return m.ID() == "" || !c.Conversation.Shared() })) == 0
 			})))).With(page("basic/patterns/cancellation#timing-considerations")),
 		mistyped.Should("context.clients.mistyped", "A name or URI that is a number, null, an array or an object gets a JSON-RPC error or a 4xx status.",
 			"The mistake is the client's, and it should hear so.",

@@ -45,7 +45,7 @@ func httpChecks() []engine.Check {
 		return one(withHeader(c, "unsupported version header", client.HeaderVersion, string(client.UnknownHandshake)))
 	})
 	notifications := engine.Merge(overHTTP(handshakes).Part(func(c *conversation) *call { return c.Initialized }),
-		unknownNotification.Where(func(c *call) bool { return !c.Conversation.Stdio() }, ""))
+		unknownNotification.Where(func(c *call) bool { return !c.Conversation.Shared() }, ""))
 	replies := target.Everything().Select(func(s *engine.Step, server *client.Server) []*engine.Exchange {
 		s.NotApplicable("the server sent no request over Streamable HTTP")
 		return keep(s.Exchanges(), func(x *engine.Exchange) bool {
@@ -53,7 +53,7 @@ func httpChecks() []engine.Check {
 		})
 	}).Beside(unusualIDs)
 	streams := onTheWire().Where(func(c *call) bool {
-		return !c.Conversation.Stateless() && !c.Conversation.Stdio() && c.MediaType() == client.EventStream
+		return !c.Conversation.Stateless() && !c.Conversation.Shared() && c.MediaType() == client.EventStream
 	}, noEventIDs)
 	olderClient := send(statelessOnly(overHTTP(stateless)), "transport", engine.Read, func(c *client.Client) []*call {
 		const step = "verb of the handshake era"

@@ -58,7 +58,7 @@ func haveResult(definition string) Matcher {
 func haveStatus(status int) Matcher {
 	return For(func(c *call) Matcher {
 		switch {
-		case c.Conversation.Server.Plan.Stdio:
+		case c.Conversation.Stdio():
 			return AllOf()
 		case c.Response == nil:
 			return BeComplete()

@@ -18,7 +18,7 @@ var (
 		return request{Step: "unknown method", Method: noSuchMethod}
 	}).In(phaseUnknown)
 	// The stateless revision does not say what headers a posted notification has.
-	unknownNotification = ask(conversations.Where(func(c *conversation) bool { return c.Stdio() || !c.Stateless() }, "a stateless client posts no notifications"),
+	unknownNotification = ask(conversations.Where(func(c *conversation) bool { return c.Shared() || !c.Stateless() }, "a stateless client posts no notifications"),
 		"notification", func(*conversation) request {
 			return request{Step: "unknown notification", Method: "notifications/mcpconform/unknown", Notification: true}
 		}).In(phaseUnknown)
@@ -72,7 +72,7 @@ func messageChecks() []engine.Check {
 	)
 }
 
-func inStatelessHTTP(c *call) bool { return c.Conversation.Stateless() && !c.Conversation.Stdio() }
+func inStatelessHTTP(c *call) bool { return c.Conversation.Stateless() && !c.Conversation.Shared() }
 
 // beTheID matches an id, or a token, as a JSON value.
 func beTheID(key string) Matcher {
@@ -82,7 +82,7 @@ func beTheID(key string) Matcher {
 func judgeEnvelopes(g *engine.G, c *call) {
 	for _, m := range c.Messages() {
 		// Other things on stdout, and the bodies of HTTP errors, are not meant as messages.
-		meant := c.OK() && c.Outgoing.IsRequest() || m.Has("jsonrpc") || c.Conversation.Stdio() && m.IsMessage()
+		meant := c.OK() && c.Outgoing.IsRequest() || m.Has("jsonrpc") || c.Conversation.Shared() && m.IsMessage()
 		switch {
 		case m.NotJSON != nil || !meant:
 		case m.Batched && !c.Conversation.Version.Batches():
@@ -106,7 +106,7 @@ func judgeNotification(g *engine.G, c *call) {
 	responses := c.Responses()
 	unasked := keep(responses, func(m client.Message) bool {
 		// Over stdio the response to a notification can turn up during any later call.
-		if c.Conversation.Stdio() {
+		if c.Conversation.Shared() {
 			return m.ID() == "" && c.Status() < http.StatusMultipleChoices && (len(responses) > 1 || !c.Outgoing.IsRequest())
 		}
 		return c.Ask.Notification && c.OK()

@@ -79,7 +79,7 @@ func judgeProgressElsewhere(g *engine.G, c *call) {
 		token := m.Field("params", "progressToken")
 		active := slices.ContainsFunc(c.Conversation.Calls(), func(giver *call) bool {
 			// Only one pipe shows what came after a response, and a task keeps its token.
-			over := c.Conversation.Stdio() && giver != c && giver.Answered() && !giver.Interim() && giver.Result()["task"] == nil
+			over := c.Conversation.Shared() && giver != c && giver.Answered() && !giver.Interim() && giver.Result()["task"] == nil
 			return token != nil && progressTokenOf(giver) == client.IDKey(token) && !over
 		})
 		g.Expect(c).To(Have("/params/progressToken", token, Provided(active, "the token of a request in progress")))

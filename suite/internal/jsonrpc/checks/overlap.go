@@ -22,7 +22,7 @@ func overlapChecks() []engine.Check {
 		s.NotApplicable("the server is not reached over HTTP, has no small list, or holds one session at a time")
 		for _, l := range slices.Concat(tools.served.Results(s), prompts.served.Results(s), resources.served.Results(s)) {
 			tried := slices.ContainsFunc(calls, func(c *call) bool { return c.Revision() == l.Conversation.Revision() })
-			if !l.Conversation.Stdio() && !tried && len(l.Pages[0].Body()) <= smallList {
+			if !l.Conversation.Shared() && !tried && len(l.Pages[0].Body()) <= smallList {
 				calls = append(calls, askAtOnce(s, l)...)
 			}
 		}

@@ -49,11 +49,11 @@ func ask(in engine.Probe[*conversation], name string, compose func(*conversation
 }
 
 func overHTTP(in engine.Probe[*conversation]) engine.Probe[*conversation] {
-	return in.Where(func(c *conversation) bool { return !c.Stdio() }, "the server is not reached over Streamable HTTP")
+	return in.Where(func(c *conversation) bool { return !c.Shared() }, "the server is not reached over Streamable HTTP")
 }
 
 func overStdio(in engine.Probe[*conversation]) engine.Probe[*conversation] {
-	return in.Where(func(c *conversation) bool { return c.Server.Plan.Stdio }, "the server is not reached over stdio")
+	return in.Where((*conversation).Stdio, "the server is not reached over stdio")
 }
 
 // statelessOnly keeps the conversations of a server that no client with a handshake can use.

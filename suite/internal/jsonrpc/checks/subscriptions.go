@@ -53,7 +53,7 @@ func subscriptionChecks() []engine.Check {
 
 func beAcknowledged(c *call) Matcher {
 	// On stdio, other messages share the channel and may come first.
-	messages := keep(c.Messages(), func(m client.Message) bool { return m.Value != nil && (!c.Conversation.Stdio() || m.InSubscription()) })
+	messages := keep(c.Messages(), func(m client.Message) bool { return m.Value != nil && (!c.Conversation.Shared() || m.InSubscription()) })
 	if len(messages) == 0 || messages[0].IsResponse() {
 		return Mismatching("response", client.MethodAcknowledged, c.Outcome())
 	}

@@ -90,7 +90,7 @@ func explainUncalled(s *engine.Step, l *client.Listing) {
 
 func useTool(c *client.Client, tool client.Item, input object) toolUse {
 	var mirrors []mirror
-	if c.Stateless() && !c.Stdio() {
+	if c.Stateless() && !c.Shared() {
 		mirrors, _ = findMirrors(tool.Value["inputSchema"])
 	}
 	with := func(step string, changes object) request {
@@ -113,7 +113,7 @@ func useTool(c *client.Client, tool client.Item, input object) toolUse {
 		}
 	}
 	correct := func() { use.call = use.send(c, use.request) }
-	if c.Sends(2) && !c.Stateless() && !c.Stdio() && !c.DryRun() {
+	if c.Sends(2) && !c.Stateless() && !c.Shared() && !c.DryRun() {
 		use.meanwhile = c.WhileListening(client.MethodCallTool, correct)
 	} else {
 		correct()
@@ -124,7 +124,7 @@ func useTool(c *client.Client, tool client.Item, input object) toolUse {
 	if parameter != "" && !c.Sends(2) && use.call.Result()["isError"] != true {
 		mistype()
 	}
-	if c.Sends(2) && c.Stateless() && !c.Stdio() {
+	if c.Sends(2) && c.Stateless() && !c.Shared() {
 		misnamed := with("name header mismatch", nil)
 		misnamed.Header[client.HeaderName], misnamed.Malformed = "mcpconform-other", true
 		use.misnamed = c.SendAll(misnamed)

@@ -35,7 +35,7 @@ func (c *Call) Revision() string { return c.Conversation.Revision() }
 func (c *Call) Messages() []Message {
 	return c.Decoded(func() (messages []Message, size int) {
 		switch body := c.Body(); {
-		case c.Conversation.Server.Plan.Stdio:
+		case c.Conversation.Stdio():
 			messages = Parse(body)
 		case c.MediaType() == EventStream:
 			messages = decodeAll(eventData(body))
@@ -149,7 +149,7 @@ func (c *Call) Outcome() string {
 		return c.Answer().Outcome()
 	case c.Trouble != nil:
 		return "no response: " + c.Trouble.Message
-	case c.Conversation.Stdio() && c.Status() < http.StatusMultipleChoices:
+	case c.Conversation.Shared() && c.Status() < http.StatusMultipleChoices:
 		return "no response"
 	}
 	return fmt.Sprintf("status %d with %s", c.Status(), match.Show(c.Body()))

@@ -31,7 +31,7 @@ func (c *Client) Send(r Request) *Call {
 	switch {
 	case c.Stateless():
 		return c.retry(sent)
-	case c.Stdio():
+	case c.Shared():
 		return sent
 	}
 	return c.resume(sent)
@@ -58,7 +58,7 @@ func (c *Client) exchange(r Request) *Call {
 		Body: c.body(r), Credentials: c.Credentials, Invalid: r.Malformed, Cleanup: r.cleanup, Listen: r.Patience,
 		Cuts: r.Cuts, Settled: r.Settled, Alone: r.Alone, Until: r.until, Nested: r.until != nil,
 	}
-	if c.Stdio() {
+	if c.Shared() {
 		made.Exchange = c.sendOnPipe(r, request)
 	} else {
 		request.Method, request.Header = cmp.Or(r.Verb, http.MethodPost), c.header(r)
@@ -68,7 +68,7 @@ func (c *Client) exchange(r Request) *Call {
 		made.Exchange = c.Step.Send(request)
 	}
 	sent := decode(made.Request.Body)
-	if c.Stdio() {
+	if c.Shared() {
 		sent = Parse(made.Request.Body)
 	}
 	if len(sent) > 0 {
@@ -82,7 +82,7 @@ func (c *Client) exchange(r Request) *Call {
 }
 
 func (c *Client) observe(made *Call) {
-	if c.Stdio() && made.Trouble != nil && !made.TimedOut() {
+	if c.Shared() && made.Trouble != nil && !made.TimedOut() {
 		c.broken = made.Exchange
 		// As over HTTP, a death may have any cause. One on a batch is taken for the answer to it.
 		if made.Trouble.Kind == reports.Broken && c.Judged && made.Ask.Batch == 0 {

@@ -68,11 +68,14 @@ func (c *Conversation) Calls() []*Call {
 	return slices.DeleteFunc(c.Server.Calls(), func(made *Call) bool { return made.Conversation != c })
 }
 
-// Stdio reports whether all calls share one channel: stdout, or the stream of HTTP+SSE. Plan.Stdio tells those apart.
-func (c *Conversation) Stdio() bool { return c.Server.Plan.Stdio || c.pipe.old != nil }
+// Stdio reports whether the server runs as a command.
+func (c *Conversation) Stdio() bool { return c.Server.Plan.Stdio }
+
+// Shared reports whether all answers come on one channel: stdout, or the stream of HTTP+SSE. If not, the transport is Streamable HTTP.
+func (c *Conversation) Shared() bool { return c.Stdio() || c.pipe.old != nil }
 
 // Private reports whether what is set in the conversation ends with it.
-func (c *Conversation) Private() bool { return !c.Stateless() && (c.Stdio() || c.SessionID != "") }
+func (c *Conversation) Private() bool { return !c.Stateless() && (c.Shared() || c.SessionID != "") }
 
 // Declares reports whether the server has a capability.
 func (c *Conversation) Declares(capability string) bool { return c.Capabilities[capability] != nil }

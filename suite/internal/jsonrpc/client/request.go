@@ -91,7 +91,7 @@ func (c *Conversation) body(r Request) []byte {
 		return r.Body
 	}
 	body := c.Compose(r)
-	if r.Notification && c.Stdio() {
+	if r.Notification && c.Shared() {
 		// Nothing answers a notification, so a request behind it shows when it has been read.
 		body = slices.Concat(body, []byte("\n"), c.Compose(Request{Method: c.HarmlessMethod()}))
 	}

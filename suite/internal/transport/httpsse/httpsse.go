@@ -1,12 +1,12 @@
 // Package httpsse is the connection over HTTP+SSE, the transport of 2024-11-05. A GET opens one
 // stream for all that the server sends, and each message of the client's is a POST.
 //
-// The exchange of a POST that was accepted has that POST's status, and as its body the events that came meanwhile.
+// An exchange has the highest status of its POSTs, and as its body the events that came meanwhile.
+// If its last POST is refused, it has that answer instead.
 package httpsse
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -109,20 +109,21 @@ func (c *Connection) send(ctx context.Context, req *engine.Request, use Use, tim
 	defer stopPosting()
 	following, stopFollowing := context.WithCancel(ctx)
 	defer stopFollowing()
-	var last, refused *reports.Exchange
+	var answers []*reports.Exchange
 	posted := make(chan struct{})
 	go func() {
 		defer close(posted)
 		for line := range bytes.Lines(req.Body) {
-			last = c.post(posting, *req, bytes.TrimSpace(line), timeout)
-			if !accepted(last) && posting.Err() == nil {
-				refused = cmp.Or(refused, last)
+			answer := c.post(posting, *req, bytes.TrimSpace(line), timeout)
+			if posting.Err() != nil {
+				return
 			}
-			if last.Trouble != nil || last.Response.Status == http.StatusTooManyRequests {
+			answers = append(answers, answer)
+			if answer.Trouble != nil || answer.Response.Status == http.StatusTooManyRequests {
 				break
 			}
 		}
-		if last != nil && !accepted(last) {
+		if endsInRefusal(answers) {
 			time.AfterFunc(refusalGrace, stopFollowing)
 		}
 	}()
@@ -133,12 +134,16 @@ func (c *Connection) send(ctx context.Context, req *engine.Request, use Use, tim
 	done := channel.Follow(following, use, req.Listen, timeout, room, x)
 	defer time.AfterFunc(postGrace, stopPosting).Stop()
 	<-posted
-	switch {
 	// A refusal that comes of a stream that has ended says nothing of the request.
-	case refused != nil && !done && (x.Trouble == nil || following.Err() != nil):
-		x.Response, x.Trouble = refused.Response, refused.Trouble
-	case last != nil && accepted(last):
-		x.Response.Status, x.Response.Proto = last.Response.Status, last.Response.Proto
+	if endsInRefusal(answers) && !done && (x.Trouble == nil || following.Err() != nil) {
+		last := answers[len(answers)-1]
+		x.Response, x.Trouble = last.Response, last.Trouble
+		return
+	}
+	for _, answer := range answers {
+		if answer.Response != nil && answer.Response.Status > x.Response.Status {
+			x.Response.Status, x.Response.Proto = answer.Response.Status, answer.Response.Proto
+		}
 	}
 }
 
@@ -149,4 +154,7 @@ func (c *Connection) post(ctx context.Context, req engine.Request, message []byt
 	return &x
 }
 
-func accepted(x *reports.Exchange) bool { return x.Trouble == nil && x.Response.Status/100 == 2 }
+func endsInRefusal(answers []*reports.Exchange) bool {
+	last := len(answers) - 1
+	return last >= 0 && (answers[last].Trouble != nil || answers[last].Response.Status/100 != 2)
+}
