@@ -21,7 +21,7 @@ func TestAToolThatRunsOnlyAsATaskIsJudged(t *testing.T) {
 	passed := checksThat(report, reports.Passed)
 	g.Expect(passed).To(ContainElements("context.tools.call", "context.tools.structured", "context.tools.validates-input"))
 	for _, check := range suite.Checks(reports.Context) {
-		if check.Profile == "tasks" {
+		if check.Profile == "tasks" && check.ID != "context.tasks.update" {
 			g.Expect(passed).To(ContainElement(check.ID))
 		}
 	}

@@ -1,6 +1,7 @@
 package jsonrpc
 
 import (
+	"encoding/json"
 	"sync/atomic"
 
 	. "github.com/mcpconform/mcpconform/mockserver/internal/faults/kit"
@@ -24,6 +25,12 @@ func taskFaults() []Fault {
 		return Around(Either(taskResult, First(func(c *Call) { fetched(c).Add(1) }),
 			OnlyIf(func(c *Call) bool { return getTask(c) && fetched(c).Load() > 0 }, do)), optional)
 	}
+	// confirming keeps a stateless task waiting until its client has answered a form.
+	updated := func(c *Call) *atomic.Int64 { return c.Counter("rpc-updated " + As[string](param(c, "taskId"))) }
+	waiting := func(c *Call) bool { return newGet(c) && updated(c).Load() == 0 }
+	confirming := but(required, stateless, Around(OnlyIf(updateTask, First(func(c *Call) { updated(c).Add(1) })), Around(
+		OnlyIf(waiting, edit(Remove("result"), Set("status", "input_required"), Set("inputRequests", Object{"sure": json.RawMessage(confirmation)}))),
+		OnlyIf(AllOf(asTask, lacks("_meta", wire.MetaPrefix+"clientCapabilities", "elicitation")), onResult(needs(Object{"elicitation": Object{}}))))))
 	unpolled := func(c *Call) bool {
 		stored, _ := c.Memory.Load(taskKey(As[string](param(c, "taskId"))))
 		t, found := stored.(*task)
@@ -38,6 +45,7 @@ func taskFaults() []Fault {
 	return []Fault{
 		Legal("tasks", "The calculator may run as a task, in 2025-11-25 and by the extension. A task ends on its second poll.", Always, optional),
 		Legal("tasks-required", "The calculator runs only as a task.", Always, required),
+		Legal("task-asks-to-confirm", "The calculator runs only as a task, which in a stateless revision waits for a form.", Always, confirming),
 		Legal("tasks-unlimited", "A task's `ttl` is null, and it has no `pollInterval`.", Always, but(optional, oldGet, edit(Set("ttl", nil), Remove("pollInterval")))),
 		Legal("tasks-bare", "Tasks can be neither listed nor cancelled after a handshake.", Always, but(optional, handshake,
 			Either(to("tasks/list", "tasks/cancel"), respond(noSuchMethod), OnlyIf(initialize, edit(Remove("capabilities/tasks/list"), Remove("capabilities/tasks/cancel")))))),
@@ -59,6 +67,7 @@ func taskFaults() []Fault {
 		Must("task-result-unrelated", "tasks.result", "`tasks/result` does not name its task.", Always, but(optional, taskResult, edit(Remove("_meta")))),
 		Must("task-result-unstructured", "tasks.result", "A stateless task's result lacks the `structuredContent` that a plain call has.",
 			Always, but(optional, newGet, edit(Remove("result/structuredContent")))),
+		Must("task-update-not-empty", "tasks.update", "`tasks/update` gives a status.", Always, but(confirming, updateTask, edit(Set("status", "working")))),
 		Must("task-result-not-ready", "tasks.result-waits", "`tasks/result` gets an error until the task has been polled.",
 			Always, but(optional, AllOf(taskResult, unpolled), respond(refusal(wire.InternalError, "Not ready")))),
 		Must("task-forgotten", "tasks.final", "A task is deleted once its result has been fetched.", Always, afterResult(onResult(noSuchTask))),

@@ -64,10 +64,13 @@ var (
 	getTask, taskResult, cancelTask = to("tasks/get"), to("tasks/result"), to("tasks/cancel")
 	listTasks, updateTask           = to("tasks/list"), to("tasks/update")
 
-	needsExtension = Together(withError(http.StatusBadRequest, missingCapability, "The tasks extension is required"),
-		with(Set("error/data", Object{"requiredCapabilities": Object{"extensions": Object{tasksExtension: Object{}}}})))
-	noSuchTask = refusal(wire.InvalidParams, "No such task")
+	needsExtension = needs(Object{"extensions": Object{tasksExtension: Object{}}})
+	noSuchTask     = refusal(wire.InvalidParams, "No such task")
 )
+
+func needs(capabilities Object) Rewriting {
+	return Together(withError(http.StatusBadRequest, missingCapability, "A capability is missing"), with(Set("error/data", Object{"requiredCapabilities": capabilities})))
+}
 
 // onAdmitted replaces what the server says to a request that passed its checks of credentials, session and headers.
 func onAdmitted(rewrite Rewriting) Action {

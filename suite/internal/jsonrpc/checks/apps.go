@@ -69,12 +69,9 @@ func withApps(l *client.Listing) (found []client.Item) {
 func readApps(c *client.Client) (apps []app) {
 	c.Newest, c.Extensions = true, object{appsExtension: object{"mimeTypes": one(appType)}}
 	defer c.Close()
-	if !c.Open(request{Step: "open"}).Succeeded() {
+	if !c.Join(request{Step: "open"}) {
 		c.NotRun("a client that declares " + appsExtension + " got " + c.Opening.Outcome())
 		return nil
-	}
-	if !c.Stateless() {
-		c.Send(request{Step: "initialized", Method: client.MethodInitialized, Notification: true})
 	}
 	l := c.List(client.Tools)
 	if l.Declared() && !l.Served() {

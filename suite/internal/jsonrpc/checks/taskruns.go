@@ -37,20 +37,36 @@ type taskUse struct {
 	*client.Task
 }
 
+func (use toolUse) hasUsersInput(t *client.Task) bool { return t.Created.Ask.Step == use.request.Step }
+
+// ownTask is empty unless that call was a task, which a stateless server decides for itself.
+func (use toolUse) ownTask() []taskUse {
+	for _, t := range keep(use.tasks, use.hasUsersInput) {
+		return when(!t.Created.Conversation.Stateless() || t.Created.Result()["resultType"] == client.ResultTask, taskUse{use, t})
+	}
+	return nil
+}
+
 var (
 	taskUses = toolUses.Probes("tasks", engine.Tools, func(s *engine.Step, use toolUse) []taskUse {
 		s.NotApplicable(noTaskTool)
-		c, r := use.call.Conversation.For(s), use.request
+		c := use.call.Conversation.For(s)
 		if !c.RunsTasks() || !c.Stateless() && taskSupport(use.tool) != "required" && taskSupport(use.tool) != "optional" {
 			return nil
 		}
-		i := slices.IndexFunc(use.tasks, func(t *client.Task) bool { return t.Created.Ask.Step == r.Step })
-		if i < 0 {
-			i, use.tasks = len(use.tasks), append(slices.Clip(use.tasks), c.RunTask(r))
+		if !slices.ContainsFunc(use.tasks, use.hasUsersInput) {
+			use.tasks = append(slices.Clip(use.tasks), c.RunTask(use.request))
 		}
-		// A stateless server decides for itself whether a call is a task.
-		return when(!c.Stateless() || use.tasks[i].Created.Result()["resultType"] == client.ResultTask, taskUse{use, use.tasks[i]})
+		return use.ownTask()
 	}).In(phaseTasks)
+
+	// bestTasks is to taskUses what bestUses is to toolUses.
+	bestTasks = engine.Merge(taskUses.Select(func(s *engine.Step, bare taskUse) []taskUse {
+		better := capableUseOf(s, bare.call.Conversation, bare.tool.Name)
+		return when(len(better) == 0 || !better[0].call.Succeeded(), bare)
+	}), capableUses.Select(func(_ *engine.Step, use toolUse) []taskUse {
+		return keep(use.ownTask(), func(use taskUse) bool { return use.call.Succeeded() })
+	}))
 
 	// endedTasks has one for each conversation, since what follows is about the server and not the tool.
 	endedTasks = tools.listed.Select(func(s *engine.Step, _ *client.Listing) []taskUse {
@@ -58,7 +74,8 @@ var (
 		if i := slices.IndexFunc(uses, func(use taskUse) bool { return use.ID != "" && use.Outcome.Answered() }); i >= 0 {
 			return uses[i : i+1]
 		}
-		for _, use := range uses {
+		// A call that was turned down is for context.tasks.created, since the capable client may get further.
+		for _, use := range keep(uses, func(use taskUse) bool { return !use.refused() }) {
 			s.BlockedBy(use.Last())
 		}
 		return nil
@@ -94,6 +111,10 @@ func actOnNew(method string) func(*client.Client, taskUse) []acted {
 }
 
 func (use taskUse) Revision() string { return use.Created.Revision() }
+
+func (use taskUse) refused() bool {
+	return use.Created.Failed() || use.Created.Result()["isError"] == true
+}
 
 func (use taskUse) cancellable() bool { return use.Created.Conversation.CancelsTasks() }
 

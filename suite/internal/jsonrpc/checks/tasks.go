@@ -57,6 +57,7 @@ func taskChecks() []engine.Check {
 		return wrongly(c, use, requests...)
 	})
 	plain := taskUses.Where(func(use taskUse) bool { return use.inHandshake() && taskSupport(use.tool) == "required" }, "no named tool runs only as a task").
+		Where(func(use taskUse) bool { return !use.refused() }, noTaskTool).
 		Probes("task-required", engine.Tools, func(s *engine.Step, use taskUse) []mistake {
 			return sendMistakes(use.Created.Conversation.For(s), one(use.Created), use.request)
 		})
@@ -80,13 +81,18 @@ func taskChecks() []engine.Check {
 	}
 
 	return []engine.Check{
-		taskUses.Must("context.tasks.created", "A call that is taken as a task gets one, with an id, a status, two timestamps and a ttl.",
+		bestTasks.Must("context.tasks.created", "A call that is taken as a task gets one, with an id, a status, two timestamps and a ttl.",
 			"The server MUST return the task, and clients reject one of another shape.", judgeCreated).With(both(client.MethodCallTool)),
-		taskUses.Must("context.tasks.get", "tasks/get gives the task that was created and, in the extension, the result, error or requests that its status promises.",
+		bestTasks.Must("context.tasks.get", "tasks/get gives the task that was created and, in the extension, the result, error or requests that its status promises.",
 			"A task MUST be there once it is announced, until its ttl has passed. In the extension only a JSON-RPC error makes it failed.",
 			judgePolls).With(both(client.MethodGetTask)),
-		taskUses.Must("context.tasks.result", "A completed task gives a tool's result, which fits any outputSchema. From tasks/result it names the task in its _meta.",
+		bestTasks.Must("context.tasks.result", "A completed task gives a tool's result, which fits any outputSchema. From tasks/result it names the task in its _meta.",
 			"It MUST be what the call would have returned, and in 2025-11-25 MUST say whose it is.", judgeTaskResult).With(both(client.MethodTaskResult)),
+		bestTasks.Must("context.tasks.update", "Giving a task the input that it asked for gets an empty result.", "The server MUST acknowledge it so.",
+			func(g *engine.G, use taskUse) {
+				g.NotApplicable("no task asked for input")
+				g.Each(use.Updates, func(c *call) { expectTask(g, c, haveResult("acknowledgment")) })
+			}).With(extension(client.MethodUpdateTask)),
 		early.Must("context.tasks.result-waits", "tasks/result is not answered until the task has ended.",
 			"It MUST block, since a client may wait there and not poll.", judgeEarlyResult).With(core(client.MethodTaskResult, "result-retrieval")),
 		askedAgain.Must("context.tasks.final", "A task that has ended keeps its status, also once its result has been fetched.",
@@ -119,7 +125,7 @@ func judgeCreated(g *engine.G, use taskUse) {
 	if use.inHandshake() {
 		pointer += "/task"
 	}
-	if g.Require(c); c.Failed() || c.Result()["isError"] == true {
+	if g.Require(c); use.refused() {
 		g.NotRun("the tool " + Show(use.tool.Name) + " began no task: it gave " + failure(c))
 		return
 	}

@@ -41,9 +41,9 @@ func (c *Conversation) RunsTasks() bool {
 // Task is a tool call that was offered to run as a task, and what was asked about it.
 type Task struct {
 	// Created is the call itself. ID is empty if its answer names no task.
-	Created *Call
-	ID      string
-	Polls   []*Call
+	Created        *Call
+	ID             string
+	Polls, Updates []*Call
 	// Outcome has the tool's own answer. If there is none, it is a call that was not sent, and says why.
 	Outcome *Call
 }
@@ -199,7 +199,9 @@ func (c *Client) giveInput(t *Task, answered map[string]bool) bool {
 	}
 	update := c.AboutTask("input for "+t.Created.Ask.Subject, MethodUpdateTask, t.ID)
 	update.Params["inputResponses"] = responses
-	return c.Send(update).Succeeded()
+	sent := c.Send(update)
+	t.Updates = append(t.Updates, sent)
+	return sent.Succeeded()
 }
 
 // CancelsTasks reports whether the server has tasks/cancel.
