@@ -15,12 +15,11 @@ pages:
   - must: Every message is JSON-RPC 2.0
     checks: [messages.envelope]
   - must: Every request gets one response
-    checks: [messages.answered, messages.unknown-method]
+    checks: [messages.answered, messages.unknown-method, clients.survives, clients.json, clients.pieces, clients.pipelined, clients.meta, clients.headers, clients.two-at-once]
   - must: A result repeats the request's id
-    checks: [messages.id]
+    checks: [messages.id, clients.ids]
   - must: An error repeats the request's id, if that could be read
-    checks: [messages.id]
-    open: Demand the id in the errors for a bad header or _meta too
+    checks: [messages.id, messages.error-id]
   - must: A success has a result, and an error an integer code and a message
     checks: [messages.envelope]
   - must: The server's own requests have a string or integer id
@@ -39,7 +38,7 @@ pages:
   - must: A resultType comes from the core or from an advertised extension
     in: 2026-07-28
     checks: [messages.result-type]
-    open: Any string passes once the server declares an extension; demand one that an extension of both parties defines
+    open: Once a request declares an extension any string passes; demand one that it defines
   - must: No undefined error code from -32020 to -32099
     in: 2026-07-28
     checks: [messages.error-codes]
@@ -58,7 +57,7 @@ pages:
     open: After a request that declares elicitation or a logLevel, send one without, and demand that neither lingers
   - should: Requests of several conversations may interleave
     in: 2026-07-28
-    open: Send overlapping requests from two clients, and demand that each gets its own answer
+    checks: [clients.two-at-once, clients.pipelined]
   - should: Related requests need not share a connection
     in: 2026-07-28
     open: Follow a cursor on a new connection, and demand the page
@@ -78,8 +77,7 @@ pages:
     in: 2026-07-28
     unseen: *noschema
   - must: A _meta key is an optional dotted prefix and a well-formed name
-    checks: [meta.keys]
-    open: Judge the _meta of notifications, listed items and content too
+    checks: [meta.keys, meta.item-keys]
   - should: A _meta prefix is in reverse DNS order
     unseen: Only its owner knows which end of a name is the domain
   - must: Nothing is assumed about values at reserved _meta keys
@@ -92,7 +90,7 @@ pages:
     checks: [messages.input-required, capabilities.respected]
   - must: A missing client capability gets -32021 with requiredCapabilities, and 400
     in: 2026-07-28
-    open: Wherever -32021 comes back, demand data.requiredCapabilities and the status 400
+    checks: [messages.missing-capability]
   - should: Every result names the server
     in: 2026-07-28
     checks: [meta.server-info]
@@ -107,10 +105,10 @@ pages:
   in: 2025-11-25
   rows:
   - must: initialize is answered with the server's capabilities and identity
-    checks: [lifecycle.offered, lifecycle.initialize, lifecycle.next-client]
-    open: Declare each client capability, and demand a result
+    checks: [lifecycle.offered, lifecycle.initialize, lifecycle.next-client, clients.capable]
   - should: No request but ping comes before the initialized notification
-    open: As a capable client, demand no other request during initialize
+    checks: [lifecycle.no-early-requests]
+    open: Demand the same as a capable client
   - must: A supported version is echoed
     checks: [lifecycle.version-echo]
   - must: An unsupported version is answered with a supported one
@@ -129,16 +127,16 @@ pages:
   - must: An unsupported version gets -32022 with the supported ones
     checks: [versioning.unsupported]
   - must: An extension's name is a _meta key with a prefix
-    open: Demand that form of each key in capabilities.extensions
+    checks: [capabilities.extension-names]
   - must: With an extension that only one party has, the server keeps to the core or returns an error
+    checks: [messages.result-type]
     open: Declare an unknown extension, and demand a core result or an error
   - should: A server with no handshake names its versions when it refuses initialize
     checks: [versioning.names-versions]
 - page: basic/transports
   rows:
   - must: Messages are UTF-8
-    checks: [messages.json]
-    open: Send text outside ASCII, split between two pieces, and demand it back whole
+    checks: [messages.json, clients.pieces, clients.ids]
 - page: basic/transports/stdio
   rows:
   - must: stdout carries only messages, each on one line
@@ -186,12 +184,12 @@ pages:
     open: Read on after the response, and demand the end
   - should: Messages on a request's stream concern that request, and those on the GET stream concern none
     in: 2025-11-25
-    checks: [tools.progress]
-    open: Demand on every stream that progress has the token of that stream's request
+    checks: [tools.progress, messages.progress, http.one-stream]
+    open: Demand that progress on a request's stream has that request's token, and not just any
   - must: Notifications on a request's stream concern that request
     in: 2026-07-28
-    checks: [tools.progress, logging.messages]
-    open: Demand no list change, resource update or foreign progress outside subscriptions/listen
+    checks: [tools.progress, logging.messages, messages.progress]
+    open: Demand no list change, resource update or progress of another request outside subscriptions/listen
   - must: No request is sent on a stream
     in: 2026-07-28
     checks: [capabilities.respected]
@@ -209,7 +207,8 @@ pages:
     checks: [http.get]
   - must: A message goes to one stream only
     in: 2025-11-25
-    open: Keep two streams open during a call, and demand that no message comes on both
+    checks: [http.one-stream]
+    open: Compare requests and log messages too, and two GET streams
   - must: Event ids are unique in a session
     in: 2025-11-25
     checks: [http.event-ids]
@@ -218,7 +217,7 @@ pages:
     unseen: &opaque The value is opaque to a client
   - must: Resuming replays nothing from another stream
     in: 2025-11-25
-    open: Resume from one request's event id, and demand no response to another request
+    checks: [http.resumption]
   - should: Session ids are unique
     in: 2025-11-25
     checks: [session.unique]
@@ -250,8 +249,7 @@ pages:
     checks: [headers.method]
   - must: A missing or different Mcp-Name gets 400 and -32020
     in: 2026-07-28
-    checks: [headers.name]
-    open: Send it on tools/call too
+    checks: [headers.name, headers.tool-name]
   - must: An Mcp-Name in base64 is decoded before it is compared
     in: 2026-07-28
     checks: [headers.encoded-name]
@@ -286,16 +284,18 @@ pages:
   rows:
   - must: The server cancels only a subscription, and says so when it ends one
     in: 2026-07-28
-    open: Demand that each notifications/cancelled names a subscriptions/listen request
+    checks: [messages.notices]
+    open: Where the server ends a subscription, demand the notification
   - must: The server cancels only requests of its own that are in progress
     in: 2025-11-25
     open: Demand that each notifications/cancelled names a request that the server sent
   - should: A cancelled request is stopped and not answered
     unseen: A server may ignore a cancellation that comes late, or for work that it cannot stop
   - must: A cancellation that crosses the response does no harm
-    open: Cancel a request that was answered, and demand that the next one is served
+    checks: [clients.late-cancellation, clients.survives]
   - should: A cancellation that is malformed, or names an unknown request, is ignored
-    open: Send both, and demand no response and that the next request is served
+    checks: [clients.late-cancellation]
+    open: Send a malformed one too
   - should: Reasons for cancelling are logged
     unseen: &inside It happens inside the server
 - page: basic/patterns/mrtr
@@ -303,7 +303,6 @@ pages:
   rows:
   - must: The server asks for input by input_required, never by a request
     checks: [capabilities.respected]
-    open: Demand the same as a capable client
   - must: input_required answers only tools/call, prompts/get and resources/read
     checks: [messages.input-required]
   - must: It has inputRequests or requestState
@@ -311,7 +310,7 @@ pages:
   - must: It asks only for what the client declared
     checks: [messages.input-required]
   - must: Each input request has its own key, and is for elicitation, sampling or roots
-    open: As a capable client, demand those methods and their shapes
+    checks: [messages.input-required, messages.server-requests]
   - must: A requestState that matters is protected, and rejected when altered
     unseen: Protection may be left out where tampering is harmless, which a client cannot know
   - should: A requestState is bound to a user, a time and a request
@@ -329,10 +328,10 @@ pages:
   - must: Progress increases
     checks: [tools.progress]
   - must: Progress names only the token of a request in progress
-    checks: [tools.progress]
-    open: Judge the progress that comes during any request, and give an integer token too
+    checks: [tools.progress, messages.progress]
   - must: Progress stops at completion
-    open: Demand no progress for a token after its response
+    checks: [messages.progress]
+    open: Over HTTP, read on after the response
   - must: A task's progress keeps the first request's token, and stops when the task ends
     in: 2025-11-25
     open: Give a task a token, and judge the progress that comes until after its end
@@ -468,9 +467,11 @@ pages:
   - should: It sends iss with an authorization response
     in: 2026-07-28
     checks: [auth.response-issuer]
+    open: Only the metadata is judged; demand iss in the redirect too
   - must: If it sends iss, its metadata says so
     in: 2026-07-28
     checks: [auth.response-issuer]
+    open: Compare the redirect with the metadata
   - must: It rotates the refresh tokens of public clients
     open: With --oauth, refresh and demand a new token
   - should: Its access tokens are short-lived
@@ -482,10 +483,10 @@ pages:
 - page: client/elicitation
   rows:
   - must: Only modes that the client declared are used
-    checks: [capabilities.respected, messages.input-required]
-    open: Declare the form mode alone, and demand no URL
+    checks: [capabilities.respected, messages.input-required, messages.server-requests]
   - must: A request has a message, and a flat requestedSchema or a valid URL
-    open: As a capable client, demand that shape
+    checks: [messages.server-requests]
+    open: Declare the URL mode too, and demand a valid URL
   - must: A URL request has an elicitationId, which its completion repeats to that client alone
     in: 2025-11-25
     open: As a capable client, demand the id in both
@@ -494,7 +495,8 @@ pages:
     open: Wherever -32042 comes back, demand that list
   - must: A declined, cancelled or failed elicitation is handled
     in: 2026-07-28
-    open: Decline, and demand an answer
+    checks: [messages.answered]
+    open: Cancel one too
   - must: A form asks for no secret, and a URL holds none and is not pre-authenticated
     unseen: *meaning
   - should: A form has no links
@@ -510,11 +512,11 @@ pages:
 - page: client/sampling
   rows:
   - must: Tools are offered only to a client with sampling.tools
-    open: Declare sampling alone, and demand no tools or toolChoice
+    checks: [messages.server-requests]
   - should: includeContext is used only with sampling.context
     open: Declare sampling alone, and demand none or no value
   - must: Each message has a role and content
-    open: As a capable client, demand that shape
+    checks: [messages.server-requests]
   - must: Each tool use is followed by a message of its results and nothing else
     open: As a capable client, demand it of the messages in a request
   - must: Sensitive data is handled with care
@@ -591,8 +593,7 @@ pages:
   - should: https is the scheme only of what a client can fetch itself
     unseen: The suite fetches no address that a server names
   - must: Custom URIs follow RFC 3986
-    checks: [resources.uris]
-    open: Judge the URIs in contents and links too
+    checks: [resources.uris, content.uris]
   - must: A missing resource gets -32602, never empty contents
     in: 2026-07-28
     checks: [resources.not-found]
@@ -602,7 +603,8 @@ pages:
   - should: An internal error gets -32603
     unseen: *internal
   - must: URIs are validated
-    open: Read something that is no URI, and demand an error
+    checks: [clients.mistyped]
+    open: Read a string that is no URI, and demand an error
   - must: Binary data is encoded properly
     checks: [resources.read]
     open: Demand that the base64 decodes, beyond having the right characters
@@ -624,11 +626,11 @@ pages:
   - should: A change of the list is announced, if listChanged is declared
     unseen: *change
   - must: Images and audio are base64, with a valid MIME type
-    checks: [prompts.get]
-    open: Demand that the base64 decodes and the type parses
+    checks: [prompts.get, content.media-types]
+    open: Demand that the base64 decodes, beyond having the right characters
   - must: An embedded resource has a valid URI, a MIME type, and text or a blob
-    checks: [prompts.get]
-    open: Demand that the URI is one and the type parses
+    checks: [prompts.get, content.uris]
+    open: Demand the MIME type, which the schema leaves optional
   - should: An unknown prompt gets -32602
     checks: [prompts.unknown]
   - should: Arguments are validated, and a missing one gets -32602
@@ -666,7 +668,6 @@ pages:
   rows:
   - must: A server that logs declares it
     checks: [logging.messages]
-    open: Judge the answers to batches, and to stateless requests with a logLevel, too
   - must: A request without a logLevel gets no log message
     in: 2026-07-28
     checks: [logging.messages]
@@ -678,7 +679,7 @@ pages:
     checks: [logging.invalid-level]
   - should: An unknown logLevel gets -32602
     in: 2026-07-28
-    open: Send one in _meta, and demand that code
+    checks: [logging.invalid-request-level]
   - should: Log messages are rate limited
     unseen: *load
   - should: Log messages have useful data and consistent logger names
@@ -695,8 +696,9 @@ pages:
   in: extensions
   rows:
   - must: Only a request that declares the extension gets a task
-    open: Demand that a plain call gets no resultType of task
+    checks: [messages.result-type]
   - must: A call that needs a task gets -32021 and the extension's name, unless it declares it
+    checks: [messages.missing-capability]
     open: Where a plain call fails and the same call as a task works, demand that error
   - must: A task's methods get -32021 unless they declare the extension
     checks: [tasks.negotiated]
@@ -712,7 +714,7 @@ pages:
   - must: A key of inputRequests is used for one request only
     open: Compare the requests under each key across polls
   - must: tasks/update gets an empty result
-    open: After giving input, demand it
+    checks: [tasks.update]
   - should: Responses that were not asked for are ignored
     open: Send an unknown key, and demand that the task goes on
   - should: Rounds of input_required end before a task is created
@@ -764,3 +766,9 @@ others:
   completion.served: {should: What the capability promises}
   completion.result: {must: The specification's schema}
   logging.set-level: {should: What the capability promises}
+  stdio.exits-after-handshake: {should: The way in which a client shuts a server down}
+  tools.structured-error: {should: What clients do with a result}
+  clients.large: {should: What clients send}
+  clients.no-message: {should: The error codes of JSON-RPC 2.0}
+  clients.other-verbs: {should: What browsers and proxies send}
+  clients.come-back: {should: What clients do when a stream drops}
