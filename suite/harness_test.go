@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -62,6 +63,10 @@ func inMemory(t *testing.T, handler http.Handler) suite.Config {
 	t.Cleanup(func() {
 		transport.CloseIdleConnections()
 		_ = server.Close()
+		// net/http lingers after a request with Expect, and a bubble, whose clock starts in 2000, has to outlast that.
+		if time.Now().Year() == 2000 {
+			time.Sleep(time.Second)
+		}
 	})
 	return suite.Config{URL: "http://127.0.0.1", Transport: transport, Allow: []string{"all"}}
 }

@@ -65,10 +65,11 @@ func (s *exampleServer) answer(r *http.Request) (int, any) {
 	case "GET /tools":
 		return 200, `{ "tools": [{ "name": "calculator", "description": "Performs calculations" }] }`
 	case "POST /tools/calculator":
-		if in["expression"] != "2 + 2" {
+		var left, right int
+		if _, err := fmt.Sscanf(fmt.Sprintln(in["expression"]), "%d + %d\n", &left, &right); err != nil {
 			return exampleError(400)
 		}
-		return 200, `{ "result": 4 }`
+		return 200, fmt.Sprintf(`{ "result": %d }`, left+right)
 	case "GET /resources":
 		return 200, `{ "resources": [{ "uri": "weather://san-francisco", "description": "Weather data for San Francisco" }] }`
 	case "GET /resources/weather://san-francisco":

@@ -26,6 +26,7 @@ func TestTheRecordedServerGetsItsTrueVerdict(t *testing.T) {
 	g.Expect(checksThat(report, reports.Warned)).To(ConsistOf(
 		// 500 for a client's mistake.
 		"models.activate.unknown-404", "inference.named.unknown-404", "inference.text.malformed-json", "tools.call.bad-input",
+		"inference.text.mistyped-input", "inference.text.odd-input",
 		// Mistakes that it accepts, or refuses too late.
 		"inference.text.out-of-range", "inference.text.mistyped-prompt", "inference.image.out-of-range", "inference.stream.refuses-early",
 		// Fields of the examples that it lacks.

@@ -29,7 +29,9 @@ type call struct {
 	server   *server
 	endpoint schemas.Endpoint
 	// id fills the endpoint's path parameter.
-	id      string
+	id string
+	// query follows the path, with its question mark.
+	query   string
 	request engine.Request
 	// encoded is the attempt with the id percent-encoded, where that differs from raw.
 	encoded *engine.Exchange
@@ -37,6 +39,9 @@ type call struct {
 	spelling string
 	// basis holds plainer calls. When one of those is wrong, this one shows nothing new.
 	basis []*call
+	// model is the plain call that this one varies, with the habits named.
+	model  *call
+	habits []string
 
 	// entry is what a list says of the item that the call reads.
 	entry any
@@ -87,8 +92,9 @@ func (c *call) withForm(form []engine.FormField) *call {
 	return c
 }
 
+// invalid marks a request that is wrong on purpose. It goes alone, so that a server which dies of it is found out.
 func (c *call) invalid() *call {
-	c.request.Invalid = true
+	c.request.Invalid, c.request.Alone = true, true
 	return c
 }
 

@@ -127,7 +127,7 @@ func (c client) reach(one *call) *call {
 	forms := c.spellingsFor(one)
 	for i, spelling := range forms {
 		request := one.request
-		request.Path = fill(one.endpoint.Path, spelling)
+		request.Path = fill(one.endpoint.Path, spelling) + one.query
 		if Clip(one.id) != one.id && !c.clips {
 			// Ids that begin alike must not share a key in the replay.
 			request.Subject += " " + one.id

@@ -30,6 +30,13 @@ func events(body []byte) iter.Seq[sse.Event] {
 	}
 }
 
+func hasEvent(body []byte) bool {
+	for event := range events(body) {
+		return !event.Unfinished
+	}
+	return false
+}
+
 // reachedDone reports whether a stream has sent [DONE], after which it may stay open.
 // Only the tail is parsed, because this is asked after every read.
 func reachedDone(body []byte) bool {

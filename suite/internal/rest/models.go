@@ -13,8 +13,9 @@ const noModels = "the server lists no model"
 
 var modelDetails = readDetails("models", func(s *server) *listing { return s.models })
 
+var unknownModel = mistaken("unknown", engine.Read, to("models.get", noModel, ""))
+
 func modelChecks() []engine.Check {
-	unknown := mistaken("unknown", engine.Read, to("models.get", noModel, ""))
 	listed := detailsOf(modelDetails, noModels)
 	list, get := endpointOf("models.list", discovered), endpointOf("models.get", listed)
 	active := endpointOf("models.active", deactivations.Optional())
@@ -47,7 +48,7 @@ func modelChecks() []engine.Check {
 					g.Expect(s.resting.active).To(Noting(showModel(ids[0]), "as GET /status says"))
 				}
 			}).Blocking().With(active.about()),
-	}, unknownChecks("models.get", "model", unknown)...)
+	}, unknownChecks("models.get", "model", unknownModel)...)
 }
 
 // expectAsListed compares the members that both a model's details and its list entry have.

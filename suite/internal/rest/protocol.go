@@ -15,12 +15,14 @@ import (
 const (
 	phaseItems = iota
 	phaseUnknown
+	phaseHabits
 	phaseReactivation
 	phaseVisits
 	phaseUnknownModel
 	phaseOtherActivations
 	phaseInactiveModel
 	phaseRefusedActivations
+	phaseVariedActivations
 	phaseDeactivation
 	phaseTools
 	phaseModules
@@ -49,11 +51,11 @@ var Protocol = sync.OnceValue(func() *engine.Protocol {
 	return engine.NewProtocol(reports.Control, func(page, _ string) string { return "MCP Standard Methods, " + page }, slices.Concat(
 		section("Server Information", "", serverChecks()),
 		section("Model Management", "", modelChecks(), activationChecks(), deactivationChecks()),
-		section("Inference", "", textChecks(), streamChecks(), imageChecks(), speechChecks(), routingChecks()),
+		section("Inference", "", textChecks(), streamChecks(), imageChecks(), speechChecks(), textHabitChecks(), mediaHabitChecks(), outputChecks(), routingChecks()),
 		section("Tools and Resources", "", toolChecks(), resourceChecks()),
 		section("Module Management", "", moduleChecks()),
 		section("Health and Monitoring", "", monitoringChecks()),
-		section("JSON and Errors", notes, wireChecks(), routeChecks()),
+		section("JSON and Errors", notes, wireChecks(), routeChecks(), requestChecks()),
 		section("Authentication and Rate Limits", notes, authenticationChecks(), rateLimitChecks()),
 	))
 })

@@ -26,13 +26,16 @@ type compressedStream struct {
 	uncompressed *call
 }
 
+func (a asking) stream(route, step, prompt string) *call {
+	return a.text(route, step, object{"prompt": prompt, "stream": true}).asStream()
+}
+
+var plainStreams = modelProbe(schemas.Text, "stream", func(a asking) []*call {
+	return a.askBeside(plainText, a.onRoutes(func(route string) *call { return a.stream(route, "stream", story(slices.Index(a.routes, route))) })...)
+})
+
 func streamChecks() []engine.Check {
-	asked := modelProbe(schemas.Text, "stream", func(a asking) []*call {
-		return a.askBeside(plainText, a.onRoutes(func(route string) *call {
-			return a.text(route, "stream", object{"prompt": "Write a short story", "stream": true}).asStream()
-		})...)
-	})
-	repeated := probe(asked, "stream", engine.Inference, func(c client, stream *call) compressedStream {
+	repeated := probe(plainStreams, "stream", engine.Inference, func(c client, stream *call) compressedStream {
 		if stream.Header("Content-Encoding") == "" || !stream.OK() || !stream.Whole() || !arrivalOf(stream).atOnce() ||
 			c.mayHaveSwapped(stream.visit) || stream.visit.wantsActivation() {
 			return compressedStream{call: stream}
@@ -45,7 +48,7 @@ func streamChecks() []engine.Check {
 	badRequest := textMistake(func(a asking) []*call {
 		return []*call{a.text(namedRoute, "bad-stream", object{"prompt": nil, "stream": true}).asStream()}
 	})
-	streams := kept(schemas.Text, asked)
+	streams := kept(schemas.Text, plainStreams)
 
 	return engine.About{Profile: "streaming"}.Checks(
 		served(streams, "inference.stream.answers", "A text model answers `stream: true` with a 2xx, on both routes.",
@@ -62,13 +65,16 @@ func streamChecks() []engine.Check {
 			expect(New(noEvent))).Blocking(),
 		streams.Must("inference.stream.last-event-finished", "A stream does not close in the middle of an event.",
 			"A client silently discards an event that no blank line ends.",
-			expect(haveNoEvent("a blank line after the last event", func(event sse.Event) bool { return event.Unfinished }))),
+			expect(haveFinishedEvents())),
 		streams.Must("inference.stream.no-error", "A stream for a valid request has no `event: error` and no event with an `error` member that is set.",
 			"The request failed, whatever the status said.",
-			expect(haveNoEvent("no error event", isErrorEvent))),
+			expect(haveNoErrorEvent())),
 		streams.Should("inference.stream.single-prefix", "No event begins with a second `data:`.",
 			"It is a legal payload, but nearly always an upstream stream wrapped twice, which no client can parse.",
 			expect(haveNoEvent("one `data:` prefix", func(event sse.Event) bool { return strings.HasPrefix(event.Data, "data:") }))),
+		kept(schemas.Text, engine.Merge(plainStreams, variedStream)).Should("inference.stream.no-dropped-lines", "Each line of a stream is a comment, or a field that a parser knows.",
+			"A client drops any other in silence, and with it an error, or the text after a line break.",
+			expect(New(droppedLine))),
 		kept(schemas.Text, repeated).Should("inference.stream.not-held-back", "Compression does not hold a stream's events back until its end.",
 			"Then nothing streams. A fast server also sends all at once, so this needs clear evidence: the same request, uncompressed, arrives bit by bit.",
 			expectEventsAsMade),
@@ -96,13 +102,29 @@ func invalidUTF8(c *call) []Mismatch {
 }
 
 func noEvent(c *call) []Mismatch {
-	for event := range events(c.Body()) {
-		if !event.Unfinished {
-			return nil
-		}
+	if hasEvent(c.Body()) {
+		return nil
 	}
 	return Differs("body", "`data:` lines and then a blank line", c.Body())
 }
+
+func droppedLine(c *call) []Mismatch {
+	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(c.Body()), "\ufeff"), func(r rune) bool { return r == '\r' || r == '\n' }) {
+		switch field, value, _ := strings.Cut(line, ":"); {
+		case field == "data" && isDone(sse.Event{Data: value}):
+			return nil
+		case strings.TrimSpace(line) != "" && !slices.Contains([]string{"", "data", "event", "id", "retry"}, field):
+			return Differs("stream", "`data`, `event`, `id`, `retry` or a comment on each line", line)
+		}
+	}
+	return nil
+}
+
+func haveFinishedEvents() Matcher {
+	return haveNoEvent("a blank line after the last event", func(event sse.Event) bool { return event.Unfinished })
+}
+
+func haveNoErrorEvent() Matcher { return haveNoEvent("no error event", isErrorEvent) }
 
 func haveNoEvent(expected string, wrong func(sse.Event) bool) Matcher {
 	return New(func(c *call) []Mismatch {

@@ -42,10 +42,18 @@ func textOption(step string, beside engine.Probe[*call], values ...object) engin
 			if calls = append(calls, a.text(namedRoute, step, more)); len(values) > 1 {
 				calls[i].numbered(i)
 			}
+			// Two go at once, so that answers which mix show.
+			calls[i].request.Alone = len(values) == 1
 		}
 		return a.askBeside(beside, calls...)
 	})
 }
+
+var (
+	textParameters = textOption("parameters", plainText, object{"temperature": 0.7, "top_p": 0.9, "stream": false})
+	textBounds     = textOption("bounds", textParameters, object{"temperature": 0, "prompt": "Say hello to " + heroes[2]}, object{"temperature": 1, "top_p": 1, "prompt": "Say hello to " + heroes[3]})
+	unicodeText    = textOption("unicode", plainText, object{"prompt": unicodePrompt})
+)
 
 func textMistake(prepare func(asking) []*call) engine.Probe[*call] {
 	return mistakes(schemas.Text, "bad-text", plainText, prepare)
@@ -56,9 +64,6 @@ var missingPrompt = textMistake(func(a asking) []*call {
 })
 
 func textChecks() []engine.Check {
-	parameters := textOption("parameters", plainText, object{"temperature": 0.7, "top_p": 0.9, "stream": false})
-	bounds := textOption("bounds", parameters, object{"temperature": 0}, object{"temperature": 1, "top_p": 1})
-	unicode := textOption("unicode", plainText, object{"prompt": unicodePrompt})
 	// The other route and the other models get the same values, folded into two requests.
 	alike := modelProbe(schemas.Text, "text-options", func(a asking) (calls []*call) {
 		for _, route := range a.routes {
@@ -69,7 +74,7 @@ func textChecks() []engine.Check {
 			}
 		}
 		if a.askBeside(plainText, calls...); a.leads {
-			a.hardText = slices.Concat(unicode.Results(a.Step), bounds.Results(a.Step))
+			a.hardText = slices.Concat(unicodeText.Results(a.Step), textBounds.Results(a.Step))
 		}
 		for _, c := range calls {
 			c.after(a.hardText...)
@@ -83,17 +88,17 @@ func textChecks() []engine.Check {
 		served(text(plainText), "inference.text.answers",
 			"A text model answers a prompt in time with a 2xx, on the named route and, while active, on POST /model/infer.",
 			"This is the standard's example request. A server may ask for activation first, so the suite activates.", succeed()),
-		served(text(parameters), "inference.text.parameters",
+		served(text(textParameters), "inference.text.parameters",
 			"A text model accepts `temperature`, `max_tokens`, `top_p` and `stream: false`, and then answers with JSON.",
 			"The standard documents each of them."+neverJudged, unstreamed),
-		served(text(bounds), "inference.text.bounds",
+		served(text(textBounds), "inference.text.bounds",
 			"A text model accepts a `temperature` of 0 and of 1, and a `top_p` of 1.",
 			"The standard gives the range of temperature as 0.0 to 1.0, and zero is often mistaken for a missing value. A `top_p` of 1 is how clients turn it off.", succeed()),
-		served(text(unicode), "inference.text.unicode", "A text model accepts a prompt that is not ASCII.", "JSON text is UTF-8.", succeed()),
+		served(text(unicodeText), "inference.text.unicode", "A text model accepts a prompt that is not ASCII.", "JSON text is UTF-8.", succeed()),
 		served(text(alike), "inference.text.alike",
 			"The parameters, bounds and non-ASCII prompt that the first text model accepts by name are accepted on POST /model/infer, and by the next model.",
 			"The standard documents them for both routes and every text model.", unstreamed),
-		responseShape(schemas.Text, engine.Merge(text(plainText), text(engine.Merge(parameters, bounds, unicode, alike))),
+		responseShape(schemas.Text, engine.Merge(text(plainText), text(engine.Merge(textParameters, textBounds, unicodeText, alike))),
 			"A text model's `response` is a string.",
 			"The standard returns the model's response, and every example of one is a string."),
 

@@ -62,13 +62,9 @@ func toolChecks() []engine.Check {
 		list.shape("`tools`, each with a `name`"),
 		list.fields("a `description` for each tool"),
 		list.unique("name", func(s *server) *listing { return s.tools }),
-	}, engine.About{Profile: "tools", Endpoint: post.String()}.Checks(
-		post.answers(""),
-		sum.Must("tools.call.calculator", "A listed `calculator` gives the `result` 4 for the expression 2 + 2.",
-			"It is the one tool whose input and output the standard gives.",
-			expect(HaveJSON("/result", BeTheNumber(4)))),
-		clientMistake("tools.call.bad-input", "Bad input to a tool", badInput),
-	), unknownChecks("tools.call", "tool", unknown))
+	}, engine.About{Profile: "tools", Endpoint: post.String()}.Checks(slices.Concat(
+		[]engine.Check{post.answers("")}, calculatorChecks(sum), []engine.Check{clientMistake("tools.call.bad-input", "Bad input to a tool", badInput)},
+	)...), unknownChecks("tools.call", "tool", unknown))
 }
 
 // explainUncalled keeps a run from passing when it was to call tools, and could call none of those listed.

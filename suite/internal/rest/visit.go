@@ -26,6 +26,8 @@ const (
 	visitAsking
 	visitLooking
 	visitFollowingUp
+	visitVarying
+	visitLeaving
 )
 
 // visit is one model's turn: it is made the active one, and asked on both routes.

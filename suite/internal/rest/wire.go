@@ -29,8 +29,9 @@ var (
 		return slices.DeleteFunc(slices.Clone(s.Exchanges()), func(x *engine.Exchange) bool { return !x.Whole() })
 	})
 	// ownAnswers leaves out what was set aside, and the clean-up, which only repeats requests that have been judged.
+	// HEAD has no body, and OPTIONS is often answered by a layer in front of the server.
 	ownAnswers = everyAnswer.Select(func(s *engine.Step, x *engine.Exchange) []*engine.Exchange {
-		if x.Probe == cleanup || clientFor(s).setAside[x] {
+		if x.Probe == cleanup || clientFor(s).setAside[x] || x.Request.Method == http.MethodHead || x.Request.Method == http.MethodOptions {
 			return nil
 		}
 		return []*engine.Exchange{x}

@@ -16,6 +16,7 @@ func Faults() []Fault {
 		Theme(REST, "Images", imageFaults()),
 		Theme(REST, "Speech", speechFaults()),
 		Theme(REST, "Encodings", encodingFaults()),
+		Theme(REST, "Client habits", spellingFaults(), inputFaults(), deliveryFaults()),
 		Theme(REST, "Errors", envelopeFaults(), unknownThingFaults(), mistakeFaults()),
 		Theme(REST, "Server information", informationFaults(), monitoringFaults()),
 		Theme(REST, "Models", modelFaults()),

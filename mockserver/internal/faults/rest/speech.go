@@ -58,7 +58,7 @@ func speechFaults() []Fault {
 			AllOf(upload, Not(sendsFormField("file")), Not(sendsFormField("model"))), mistake500),
 		Should("speech-500-without-file", "inference.speech.no-file", "A form with no `file` gets 500.",
 			AllOf(upload, Not(sendsFormField("file")), sendsFormField("model")), mistake500),
-		Should("speech-500-on-bad-parameter", "inference.speech.out-of-range", "A form with a file and a value out of range gets 500.",
+		Should("speech-500-on-bad-parameter", "inference.speech.odd-input inference.speech.out-of-range", "A form with a file and a value out of range gets 500.",
 			AllOf(upload, sendsFormField("file")), mistake500),
 		Should("speech-no-model-id", "inference.model-id", "The JSON is `{\"text\": …}` alone.", asJSON, edit(To(Object{"text": "Hello."}))),
 		Should("speech-succeeds-without-file", "inference.speech.no-file", "A form with no `file` gets an empty transcript.",

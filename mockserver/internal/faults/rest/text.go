@@ -54,7 +54,7 @@ func textFaults() []Fault {
 			AllOf(prompted, undocumentedField), reject("An unknown field")),
 		Legal("text-needs-json-type", "Inference without `Content-Type: application/json` gets 415.",
 			AllOf(prompted, func(c *Call) bool {
-				return !strings.HasPrefix(c.Request.Header.Get("Content-Type"), "application/json")
+				return !strings.HasPrefix(strings.ToLower(c.Request.Header.Get("Content-Type")), "application/json")
 			}),
 			refuse(http.StatusUnsupportedMediaType, "Send application/json.")),
 	}
