@@ -16,6 +16,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/mcpconform/mcpconform/internal/lists"
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite"
 )
@@ -84,7 +85,8 @@ func TestAFullRunIsCheapAndCallsNoToolOrLinkOfItsOwnAccord(t *testing.T) {
 	g.Expect(server.seen()).To(HaveLen(report.Summary.Requests))
 
 	paid := slices.DeleteFunc(slices.Clone(report.Exchanges), func(x reports.Exchange) bool { return !x.Inference || x.Response.Status != http.StatusOK })
-	g.Expect(len(paid)).To(BeNumerically("~", 20, 10))
+	g.Expect(len(paid)).To(BeNumerically("~", 30, 12))
+	g.Expect(report.Summary.InferenceCalls).To(BeNumerically("<=", 73))
 	for _, x := range paid {
 		var asked struct {
 			MaxTokens              int `json:"max_tokens"`
@@ -120,8 +122,9 @@ func atEachPOST(t *testing.T, befall mishap, judge func(g Gomega, report *report
 					defer interrupt()
 					var posts, since atomic.Int64
 					config := inMemory(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-						// Inference is most of the POSTs, and changes nothing: the first of each batch will do.
-						counts := r.Method == http.MethodPost && (r.URL.Path == "/model/infer" || !strings.HasSuffix(r.URL.Path, "/infer"))
+						// Inference and sums are most of the POSTs, and change nothing: a few will do.
+						counts := r.Method == http.MethodPost && (r.URL.Path != "/tools/calculator" || r.URL.RawQuery != "") &&
+							(r.URL.Path == "/model/infer" || !strings.HasSuffix(r.URL.Path, "/infer"))
 						if counts && posts.Add(1) >= n || posts.Load() >= n {
 							befall(w, r, server, int(since.Add(1)-1), interrupt)
 						} else {
@@ -172,7 +175,7 @@ func TestStateIsPutBackWheneverARequestWorksButTimesOut(t *testing.T) {
 	})
 }
 
-func TestAServerThatGoesAwayGetsNoFailureAndAnAccountOfWhatIsLeft(t *testing.T) {
+func TestAServerThatGoesAwayFailsOnlyWhatKilledItAndGetsAnAccountOfWhatIsLeft(t *testing.T) {
 	t.Parallel()
 	for name, gone := range map[string]http.HandlerFunc{
 		"dies": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
@@ -186,7 +189,9 @@ func TestAServerThatGoesAwayGetsNoFailureAndAnAccountOfWhatIsLeft(t *testing.T) 
 			atEachPOST(t, func(w http.ResponseWriter, r *http.Request, _ http.Handler, _ int, _ func()) {
 				gone(w, r)
 			}, func(g Gomega, report *reports.Report, before, after serverState) {
-				g.Expect(checksThat(report, reports.Failed, reports.Warned)).To(BeEmpty(), explained(report))
+				killers := lists.Where(report.Exchanges, func(x *reports.Exchange) bool { return x.Trouble != nil && x.Trouble.Kind == reports.Broken })
+				g.Expect(killers).To(Or(BeEmpty(), ConsistOf(HaveField("Step", Not(Equal("plain"))))))
+				g.Expect(checksThat(report, reports.Failed, reports.Warned)).To(HaveLen(len(killers)), explained(report))
 				g.Expect(report.Stopped).NotTo(BeEmpty())
 				for _, path := range wayBack(before, after) {
 					g.Expect(report.Leftovers).To(ContainElement(HaveField("Undo", And(HavePrefix("curl "), ContainSubstring(path)))))

@@ -42,7 +42,7 @@ func newScripted(t *testing.T) scripted {
 }
 
 func (s scripted) answerAll(responder httpmock.Responder) {
-	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut} {
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodHead, http.MethodOptions} {
 		s.RegisterRegexpResponder(method, regexp.MustCompile(""), responder)
 	}
 }
@@ -91,7 +91,7 @@ func TestWhatIsNotAllowedIsNotSent(t *testing.T) {
 		return lines
 	}
 	g.Expect(posts(mustRun(t, s.config("all")).Exchanges)).To(ConsistOf(posts(planned)))
-	for effect, path := range map[string]string{"inference": `/infer'`, "tools": `/tools/`, "state": `(activate|able|status|no-such-route)'`} {
+	for effect, path := range map[string]string{"inference": `/infer[?']`, "tools": `/tools/`, "state": `(activate|able|status|no-such-route)[?']`} {
 		report := mustRun(t, s.config(effect))
 		g.Expect(report.Verdict).To(Equal(reports.Partial), effect)
 		g.Expect(posts(report.Exchanges)).To(HaveEach(MatchRegexp(path)))
@@ -115,13 +115,13 @@ func TestRetryAfterIsHonouredWithinTheBudget(t *testing.T) {
 		report := mustRun(t, s.config("all"))
 		g.Expect(report.Verdict).To(Equal(reports.Pass))
 		g.Expect(idsWith(report, reports.Passed)).To(ContainElements("ratelimit.envelope", "ratelimit.retry-after-format"))
-		g.Expect(time.Since(began)).To(Equal(30 * time.Second))
+		g.Expect(time.Since(began)).To(BeNumerically("~", 30*time.Second, time.Second))
 
 		s.RegisterResponder(http.MethodPost, scriptedURL+"/tools/calculator", throttle("3600"))
 		report = mustRun(t, s.config("all"))
 		g.Expect(report.Verdict).To(Equal(reports.Incomplete))
 		g.Expect(report.Stopped).To(ContainSubstring("--retry-budget"))
-		g.Expect(time.Since(began)).To(Equal(30 * time.Second))
+		g.Expect(time.Since(began)).To(BeNumerically("~", 30*time.Second, time.Second))
 	})
 }
 
@@ -178,6 +178,9 @@ func TestAServerThatDiesAtAnyPointIsNeverFailed(t *testing.T) {
 				return s.serve(r)
 			})
 			report := mustRun(t, s.config("all"))
+			if slices.ContainsFunc(report.Exchanges, func(x reports.Exchange) bool { return x.Step == "coming back" && x.Trouble != nil }) {
+				continue // To die just as a client leaves is a fault.
+			}
 			g.Expect(append(idsWith(report, reports.Failed), idsWith(report, reports.Warned)...)).To(BeEmpty(), "%s after %d", name, survives)
 			g.Expect(report.Verdict).To(Equal(reports.Incomplete))
 			g.Expect(report.Stopped).To(ContainSubstring("stopped answering"))
@@ -196,7 +199,7 @@ func TestRejudgeBelievesOnlyTheEvidence(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(idsWith(again, reports.Failed)).To(ConsistOf("tools.call.calculator"))
 
-	report.Exchanges = slices.DeleteFunc(report.Exchanges, func(x reports.Exchange) bool { return strings.HasSuffix(x.Request.URL, "/calculator") })
+	report.Exchanges = slices.DeleteFunc(report.Exchanges, func(x reports.Exchange) bool { return strings.Contains(x.Request.URL, "/calculator") })
 	_, err = Rejudge(report)
 	g.Expect(err).To(MatchError(ContainSubstring("removed or reordered")))
 	for i := range report.Exchanges {

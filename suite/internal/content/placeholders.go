@@ -151,13 +151,13 @@ func brokenPlaceholder(unread []byte) string {
 	return string(start) + placeholder + invalidByte(unread)
 }
 
-// restData treats all of a body as data, unless it is nothing but an error, or the result of the suite's own sum.
+// restData treats all of a body as data, unless it is nothing but an error, or the result of the suite's own sums.
 func restData(x *reports.Exchange, text []byte, kept []string) func(token) string {
 	var members map[string]json.RawMessage
 	if json.Unmarshal(text, &members) == nil && len(members) == 1 && members["error"] != nil && x.Request.Method == http.MethodPost {
 		kept = []string{""}
 	}
-	if string(x.Request.Body) == `{"expression":"2 + 2"}` {
+	if string(x.Request.Body) == `{"expression":"2 + 2"}` || x.Probe == "other-sums" || x.Probe == "calculator-habits" {
 		kept = append(slices.Clone(kept), "/result")
 	}
 	return func(t token) string {

@@ -59,6 +59,8 @@ type Request struct {
 	// Alone marks a request that overlaps with no other, to a server that was just seen to work. If the server
 	// then stops answering, that is this request's trouble, for a check to find, and not merely the end of the run.
 	Alone bool
+	// Unwitnessed narrows Alone where the server was not just seen to work: it has to take the request, and then give no answer.
+	Unwitnessed bool
 	// Vital marks the read that best shows whether the server still serves this run.
 	Vital bool
 	// Nested marks a request that one in flight is waiting for, so it needs no turn of its own.

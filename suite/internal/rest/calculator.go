@@ -41,7 +41,7 @@ func calculatorChecks(example engine.Probe[*call]) []engine.Check {
 	wrong := func(step string, bodies ...body) engine.Probe[*call] {
 		return probes(example, "calculator-mistakes", engine.Tools, func(c client, plain *call) (calls []*call) {
 			for i, b := range bodies {
-				calls = append(calls, c.send(plain.again(step).numbered(i).withBody(b.contentType, b.text).invalid().after(plain)))
+				calls = append(calls, c.send(plain.again(step).numbered(i).withBody(b.contentType, b.text).invalid().alone().after(plain)))
 			}
 			return calls
 		})

@@ -92,9 +92,14 @@ func (c *call) withForm(form []engine.FormField) *call {
 	return c
 }
 
-// invalid marks a request that is wrong on purpose. It goes alone, so that a server which dies of it is found out.
 func (c *call) invalid() *call {
-	c.request.Invalid, c.request.Alone = true, true
+	c.request.Invalid = true
+	return c
+}
+
+// alone keeps other requests out of the way, so that a server which dies of this one fails its check.
+func (c *call) alone() *call {
+	c.request.Alone, c.request.Unwitnessed = true, true
 	return c
 }
 

@@ -110,8 +110,10 @@ func (c client) vary(request *call, habits []habit, plainer ...*call) *call {
 	habits = slices.DeleteFunc(slices.Clone(habits), func(h habit) bool { return !h.suits(plain) })
 	for step := request.request.Step; ; step += ", less" {
 		varied := request.again(step).after(plainer...)
-		varied.visit, varied.kind, varied.spelling, varied.request.Alone = request.visit, request.kind, plain.spelling, true
-		varied.model = plain
+		varied.visit, varied.kind, varied.spelling, varied.model = request.visit, request.kind, plain.spelling, plain
+		if !varied.request.Alone {
+			varied.alone()
+		}
 		for _, h := range habits {
 			h.apply(varied)
 			varied.habits = append(varied.habits, h.name)

@@ -68,7 +68,9 @@ var comeback = leadingProbe(schemas.Text, "leaving", visitLeaving, func(a asking
 		if !a.DryRun() {
 			a.Pause(wait)
 		}
-		back = a.vary(a.stream(namedRoute, "coming back", story(5)).numbered(i), nil, plain)
+		back = a.stream(namedRoute, "coming back", story(5)).numbered(i)
+		back.request.Alone = true // A server that is gone by now died of the leaving.
+		back = a.vary(back, nil, plain)
 		if !back.hasStatus(http.StatusConflict, http.StatusLocked, http.StatusServiceUnavailable) {
 			break
 		}

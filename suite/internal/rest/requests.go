@@ -57,7 +57,7 @@ var variedActivations = probes(switchable, "activation-habits", engine.State, fu
 		calls = append(calls, c.vary(plain.again("varied"), []habit{withCharset, acceptingList, indented, chunked, queried}, plain))
 	}
 	for i, body := range []string{"", "null", "[]"} {
-		calls = append(calls, c.send(plain.again("odd body").numbered(i).withBody("application/json", body).invalid().after(plain)))
+		calls = append(calls, c.send(plain.again("odd body").numbered(i).withBody("application/json", body).invalid().alone().after(plain)))
 	}
 	return calls
 }).In(phaseVariedActivations)
@@ -70,7 +70,7 @@ func requestChecks() []engine.Check {
 	oddIDs := probes(unknownModel, "odd-ids", engine.Read, func(c client, unknown *call) (calls []*call) {
 		for i, id := range []string{"constructor", "mcpconform-%22n%C3%B6%22%20such%20model", "mcpconform-caf%E9"} {
 			if !c.models.has(id) {
-				calls = append(calls, c.send(toPath(http.MethodGet, "/model/"+id, "").numbered(i).invalid().after(unknown)))
+				calls = append(calls, c.send(toPath(http.MethodGet, "/model/"+id, "").numbered(i).invalid().alone().after(unknown)))
 			}
 		}
 		return calls
@@ -85,7 +85,7 @@ func requestChecks() []engine.Check {
 			c.BlockedBy(status)
 			return nil
 		}
-		return []*call{c.send(toPath(http.MethodHead, "/status", "").invalid()), c.send(toPath(http.MethodOptions, "/status", "").invalid()), c.send(preflight.invalid())}
+		return []*call{c.send(toPath(http.MethodHead, "/status", "").invalid().alone()), c.send(toPath(http.MethodOptions, "/status", "").invalid().alone()), c.send(preflight.invalid().alone())}
 	}).In(phaseHabits)
 
 	return append([]engine.Check{
@@ -97,7 +97,9 @@ func requestChecks() []engine.Check {
 				expect(HaveHeader("Content-Encoding", Described("none", BeElementOf(Nothing, "identity"))))),
 		oddIDs.Should("requests.odd-ids", "An unknown id such as `constructor`, or one with quotes or in Latin-1, is refused like any other.",
 			"Ids come from people. A lookup in a JavaScript object finds the first, and careless decoding throws on the last.",
-			expect(For(func(c *call) Matcher { return HaveStatus(Described("a 4xx", Or(BeInClass(4), Equal(c.basis[0].Status())))) }))),
+			expect(For(func(c *call) Matcher {
+				return HaveStatus(Described("a 4xx", Or(BeInClass(4), Equal(c.basis[0].Status()))))
+			}))),
 		oddInput("requests.odd-bodies", "An activation whose JSON body is empty, null or an array", activations(true)),
 		methods.Should("requests.head-and-options", "HEAD and OPTIONS are served or refused, with no 5xx but 501.",
 			"Monitors send HEAD, and browsers send OPTIONS before a POST. The standard names neither, so a refusal is right too.",

@@ -40,10 +40,11 @@ func textOption(step string, beside engine.Probe[*call], values ...object) engin
 		}
 		for i, more := range values {
 			if calls = append(calls, a.text(namedRoute, step, more)); len(values) > 1 {
+				// These go at once, so that answers which mix show.
 				calls[i].numbered(i)
+			} else {
+				calls[i].alone()
 			}
-			// Two go at once, so that answers which mix show.
-			calls[i].request.Alone = len(values) == 1
 		}
 		return a.askBeside(beside, calls...)
 	})

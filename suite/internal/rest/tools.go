@@ -50,7 +50,7 @@ func toolChecks() []engine.Check {
 			bodies = append(bodies, `{}`, `{"expression":"2 + * )"}`)
 		}
 		for i, body := range bodies {
-			calls = append(calls, c.send(to("tools.call", valid[0].id, "bad-input").withBody("application/json", body).invalid().after(valid[0]).numbered(i)))
+			calls = append(calls, c.send(to("tools.call", valid[0].id, "bad-input").withBody("application/json", body).invalid().alone().after(valid[0]).numbered(i)))
 		}
 		return calls
 	})

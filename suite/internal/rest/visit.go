@@ -174,7 +174,7 @@ func mistakes(kind schemas.Kind, name string, plain engine.Probe[*call], prepare
 		if !a.leads {
 			return nil
 		}
-		return a.askBeside(plain, lists.Map(prepare(a), (*call).invalid)...)
+		return a.askBeside(plain, lists.Map(prepare(a), func(c *call) *call { return c.invalid().alone() })...)
 	}))
 }
 

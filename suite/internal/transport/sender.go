@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -234,7 +235,8 @@ func (l *Sender) attribute(ctx context.Context, s *engine.Session, x *engine.Exc
 	default:
 		s.Stop(fmt.Sprintf("the server stopped answering during %s: %v", x.Label(), err))
 	}
-	if x.Asked().Alone && ctx.Err() == nil && !x.Denied() {
+	taken := x.Trouble != nil && !strings.Contains(x.Trouble.Message, "refused")
+	if req := x.Asked(); req.Alone && (taken || !req.Unwitnessed) && ctx.Err() == nil && !x.Denied() {
 		x.Trouble = &reports.Trouble{Kind: reports.Broken, Message: s.Stopped()}
 	} else {
 		x.Trouble = &reports.Trouble{Kind: reports.Unjudgeable, Message: s.Stopped()}
