@@ -16,7 +16,7 @@ import (
 // Inference costs money, so each request here has as many habits as go together.
 
 // realPrompt starts with long characters, so that even a short answer may repeat them.
-const realPrompt = "Repeat: 日本語👋 “Grüße”\r\nShe said \"it's 100% {done} & <b>paid</b>\".\n\n\tSee C:\\new\\users or a/b, for $5 + tax.\\"
+const realPrompt = "Repeat: 日本語👋 “Grüße”\r\nShe said \"it's 100% {done} & paid <3\".\n\n\tSee C:\\new\\users or a/b, for $5 + tax.\\"
 
 // longPrompt passes 64 KiB, so that no server gets it in one read.
 var longPrompt = "Summarise: " + strings.Repeat("The 東京 café opens at nine, and it closes whenever the last customer leaves. ", 820)

@@ -119,7 +119,7 @@ func (c client) switchModule(m *module, was moduleState) (declined, stuck *call)
 	if !again.post.OK() {
 		return nil, again.post
 	}
-	m.dirty = m.dirty && !was.understood
+	m.dirty = m.dirty && (!was.understood || !c.done(again.post))
 	if was.understood && again.listed != nil && again.listed.state.understood && again.listed.state.on != was.on && !c.DryRun() {
 		return nil, again.list
 	}

@@ -20,7 +20,7 @@ var variedReads = probes(discovered, "habits", engine.Read, func(c client, _ *se
 		{acceptingList, header("Accept-Language", "de-CH,de;q=0.9,en;q=0.8"), header("Cache-Control", "no-cache"), uncompressed},
 		{acceptingAny, header("traceparent", "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-00"), header("Accept-Encoding", "gzip;q=1.0, identity;q=0.5")},
 		{header("Accept", "application/*;q=0.9, */*;q=0.1"), header("Connection", "close")},
-		{header("Accept", "Application/JSON; charset=utf-8"), queried},
+		{header("Accept", "Application/JSON"), queried},
 	}
 	var reads []*call
 	for _, models := range modelDetails.Results(c.Step) {

@@ -1,14 +1,18 @@
 package rest
 
 import (
+	"bytes"
 	"math/rand/v2"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	. "github.com/onsi/gomega"
 
+	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/schemas"
 	"github.com/mcpconform/mcpconform/suite/internal/engine"
 )
@@ -49,6 +53,41 @@ func TestSpellingsStayInsideTheirRoute(t *testing.T) {
 			g.Expect(u.RequestURI()).To(Equal("/model/"+form+"/activate"), "%q", id)
 			g.Expect(slices.Contains(strings.Split(u.Path, "/"), "..")).To(BeFalse(), "%q", id)
 		}
+	}
+}
+
+func TestHabitsKeepTheMeaningOfABody(t *testing.T) {
+	g, random := NewWithT(t), rand.New(rand.NewPCG(11, 12))
+	pieces := []string{"a", "/", "+", `\`, `"`, "u", "\n", "é", "日", "👋", "\u2028", "<"}
+	for range 500 {
+		prompt := ""
+		for range random.IntN(8) {
+			prompt += pieces[random.IntN(len(pieces))]
+		}
+		c := to(namedRoute, "m", "").withJSON(object{"prompt": prompt, "max_tokens": 16})
+		plain := c.request.Body
+		for _, h := range []habit{reordered, indented, escaped, chunked}[random.IntN(4):] {
+			h.apply(c)
+		}
+		g.Expect(c.request.Body).To(MatchJSON(plain))
+		if cuts := c.request.Cuts; bytes.ContainsAny(c.request.Body, "日👋") {
+			g.Expect(utf8.RuneStart(c.request.Body[cuts[len(cuts)-1]])).To(BeFalse(), "%q", prompt)
+		}
+	}
+}
+
+func TestTheTextOfAStreamIsFoundInTheUsualPayloads(t *testing.T) {
+	for _, payloads := range [][]string{
+		{"one", " two", "[DONE]", "three"},
+		{`"one"`, `" two"`},
+		{`{"token":{"id":1,"text":"one"}}`, `{"token":{"id":2,"text":" two"}}`, `{"usage":{"model":"m"}}`},
+		{`{"choices":[{"delta":{"content":"one"}}]}`, `{"choices":[{"delta":{"content":" two"}}]}`},
+		{`{"response":"one"}`, `{"response":"one \ufffd"}`, `{"response":"one two"}`},
+	} {
+		stream := &engine.Exchange{Response: &reports.Response{
+			Header: http.Header{"Content-Type": {eventStream}}, Body: []byte("data: " + strings.Join(payloads, "\n\ndata: ") + "\n\n"),
+		}}
+		NewWithT(t).Expect(said(&call{Exchange: stream})).To(Equal("one two"), "%q", payloads)
 	}
 }
 

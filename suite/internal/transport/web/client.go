@@ -110,7 +110,7 @@ func (c *Client) exchange(ctx context.Context, req *engine.Request, token string
 	}
 	via := c.single
 	read := req.Method == http.MethodGet || req.Repeatable
-	if read && !c.stoppedSharing.Load() {
+	if read && !req.Alone && !c.stoppedSharing.Load() {
 		via = c.shared
 	}
 	// A server with one thread serves nobody else while we keep a connection open.
