@@ -153,7 +153,7 @@ test("go-sdk's everything-server", async (t) => {
       ...common,
       offers: ["2026-07-28", ...overStdio],
       failed: ["messages.input-required"],
-      warned: [...prompts, "logging.invalid-level"],
+      warned: [...prompts, "logging.invalid-level", "logging.invalid-request-level"],
     }),
   );
   await t.test("over HTTP, stateless", async (t) =>
@@ -161,7 +161,7 @@ test("go-sdk's everything-server", async (t) => {
       ...common,
       offers: ["2026-07-28", ...overHTTP],
       failed: ["messages.input-required", "messages.unknown-method", "http.origin"],
-      warned: prompts,
+      warned: [...prompts, "logging.invalid-request-level"],
     }),
   );
   await t.test("over HTTP, with sessions", async (t) =>
