@@ -27,11 +27,11 @@ pages:
     checks: [messages.envelope]
   - must: The server uses no request id twice in a session
     in: 2025-11-25
-    open: As a capable client, demand that the ids of the server's requests differ
+    checks: [messages.own-ids]
   - must: A notification gets no response
     checks: [messages.notification]
   - must: A notification has no id
-    open: Demand that no message with a notifications/ method has an id
+    checks: [messages.own-ids]
   - must: Every result has a resultType
     in: 2026-07-28
     checks: [messages.result-type]
@@ -168,7 +168,7 @@ pages:
     open: Post a stateless notification, and demand either
   - must: A client's response gets an empty 202, or an error status
     in: 2025-11-25
-    open: Answer a request of the server's, and demand 202 with no body
+    checks: [http.response-accepted]
   - must: A request is answered as JSON or as an event stream
     checks: [http.content-type]
   - should: A stream begins with an event that has an id and no data
@@ -188,8 +188,8 @@ pages:
     open: Demand that progress on a request's stream has that request's token, and not just any
   - must: Notifications on a request's stream concern that request
     in: 2026-07-28
-    checks: [tools.progress, logging.messages, messages.progress]
-    open: Demand no list change, resource update or progress of another request outside subscriptions/listen
+    checks: [tools.progress, logging.messages, messages.progress, messages.notices]
+    open: Demand that progress on a request's stream has that request's token, and not just any
   - must: No request is sent on a stream
     in: 2026-07-28
     checks: [capabilities.respected]
@@ -267,7 +267,7 @@ pages:
     open: Where the configured input leaves such an argument out, demand no -32020
   - must: Header names match in any letter case
     in: 2026-07-28
-    open: Send the names in lower and upper case, and demand the usual answer
+    checks: [clients.headers]
   - should: Integer headers are compared as numbers
     in: 2026-07-28
     open: Send 42.0 for an argument of 42, and demand no -32020
@@ -284,7 +284,7 @@ pages:
   rows:
   - must: The server cancels only a subscription, and says so when it ends one
     in: 2026-07-28
-    checks: [messages.notices]
+    checks: [messages.own-ids]
     open: Where the server ends a subscription, demand the notification
   - must: The server cancels only requests of its own that are in progress
     in: 2025-11-25
@@ -651,9 +651,9 @@ pages:
 - page: server/utilities/completion
   rows:
   - must: A server that completes declares it
-    open: Ask a server that does not declare completions, and demand no values
+    checks: [completion.declared]
   - should: Without the capability, the method gets -32601
-    open: Ask a server that does not declare completions, and demand that code
+    open: Demand that code of a server that does not declare completions
   - should: An unknown prompt or a missing argument gets -32602
     open: Send both, and demand that code
   - must: Inputs are validated
