@@ -74,7 +74,9 @@ func TestTheRequirementMapAgreesWithTheChecks(t *testing.T) {
 	grounds := map[string][]requirement{}
 	for _, r := range rows {
 		g.Expect([]string{r.Must, r.Should}).To(ConsistOf("", Not(BeEmpty())), "a row is a must or a should")
-		g.Expect(r.Unseen == "").To(Equal(len(r.Checks) > 0 || r.Open != ""), "%q is either unseen, or has checks or is open", r.text())
+		if visible := len(r.Checks) > 0 || r.Open != ""; visible != (r.Unseen == "") {
+			t.Errorf("%q needs either unseen, or one of checks and open", r.text())
+		}
 		g.Expect(r.In).To(BeElementOf("", lastHandshake, firstStateless, anExtension))
 		for _, id := range r.Checks {
 			grounds["context."+id] = append(grounds["context."+id], r)
@@ -156,5 +158,7 @@ func TestTheRequirementsPageIsCurrent(t *testing.T) {
 	}
 	have, err := os.ReadFile(path)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(string(have) == want).To(BeTrue(), "run: go test ./suite/internal/jsonrpc/checks -run Requirement -update-requirements")
+	if string(have) != want {
+		t.Error("docs/requirements.md is out of date: run go test ./suite/internal/jsonrpc/checks -run Requirement -update-requirements")
+	}
 }

@@ -17,8 +17,8 @@ const (
 
 func taskSupport(tool client.Item) string { return engine.Text(tool.Value, "execution", "taskSupport") }
 
-// send makes a call of the tool, as a task if it runs in no other way, and returns the call that has the tool's answer.
-func (use *toolUse) send(c *client.Client, r request) *call {
+// callTool calls the tool, as a task if it runs in no other way, and returns the call that has the tool's answer.
+func callTool(c *client.Client, use *toolUse, r request) *call {
 	able := c.Sends(2) && c.RunsTasks()
 	if !able || c.Stateless() || taskSupport(use.tool) != "required" {
 		plain := c.Send(r)

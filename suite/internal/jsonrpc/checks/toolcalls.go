@@ -104,7 +104,7 @@ func useTool(c *client.Client, tool client.Item, input object) toolUse {
 	}
 	use, parameter := toolUse{tool: tool, request: with("call", nil)}, scalarParameter(tool.Value["inputSchema"])
 	mistype := func() {
-		use.mistyped = append(use.mistyped, use.send(c, with("argument of the wrong type", object{parameter: object{"mcpconform": "wrong type"}})))
+		use.mistyped = append(use.mistyped, callTool(c, &use, with("argument of the wrong type", object{parameter: object{"mcpconform": "wrong type"}})))
 	}
 	// The wrong call is made twice and ahead of the right one, so that a busy or spent server is not taken to validate.
 	if parameter != "" && c.Sends(2) {
@@ -112,7 +112,7 @@ func useTool(c *client.Client, tool client.Item, input object) toolUse {
 			mistype()
 		}
 	}
-	correct := func() { use.call = use.send(c, use.request) }
+	correct := func() { use.call = callTool(c, &use, use.request) }
 	if c.Sends(2) && !c.Stateless() && !c.Shared() && !c.DryRun() {
 		use.meanwhile = c.WhileListening(client.MethodCallTool, correct)
 	} else {
@@ -134,7 +134,7 @@ func useTool(c *client.Client, tool client.Item, input object) toolUse {
 		for _, value := range []string{"mcpconform-other", ""} {
 			mismatch := with("parameter header mismatch", nil)
 			mismatch.Header[slices.Min(slices.Collect(maps.Keys(sent)))], mismatch.Malformed = value, true
-			use.mismatched = append(use.mismatched, use.send(c, mismatch))
+			use.mismatched = append(use.mismatched, callTool(c, &use, mismatch))
 		}
 	}
 	return use
