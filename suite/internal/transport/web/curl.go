@@ -102,13 +102,18 @@ func (c *Client) curl(req *engine.Request, headers, query []parameter) string {
 	if req.Header.Get("Accept-Encoding") == "" {
 		words = append(words, "--compressed")
 	}
-	if len(req.Body) > 0 {
-		words = append(words, "--data-raw", Quote(string(req.Body)))
+	if quoted := Quote(string(req.Body)); quoted[0] == '$' {
+		// Debian's sh does not know $'…'.
+		words = slices.Concat([]string{"printf", "%b", inOctal(req.Body), "|"}, words, []string{"--data-binary", "@-"})
+	} else if len(req.Body) > 0 {
+		words = append(words, "--data-raw", quoted)
 	}
 	for _, field := range req.Form {
 		switch {
 		case field.Content == nil:
 			words = append(words, "--form-string", Quote(field.Name+"="+field.Value))
+		case len(field.Content) == 0:
+			words = append(words, "-F", Quote(field.Name+"=@/dev/null;filename="+field.Value+";type="+audioType(field)))
 		case field.Path != "":
 			words = append(words, "-F", Quote(field.Name+"=@"+strconv.Quote(field.Path)+renamed(field)+";type="+audioType(field)))
 		default:
@@ -117,6 +122,19 @@ func (c *Client) curl(req *engine.Request, headers, query []parameter) string {
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+// inOctal is the shell word with which printf %b writes exactly these bytes.
+func inOctal(data []byte) string {
+	var text []byte
+	for _, b := range data {
+		if b < ' ' || b > '~' || b == '\\' {
+			text = fmt.Appendf(text, `\0%03o`, b)
+		} else {
+			text = append(text, b)
+		}
+	}
+	return Quote(string(text))
 }
 
 // Quote makes text one shell word on one line, with no character that a terminal acts on.
