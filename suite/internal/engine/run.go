@@ -236,7 +236,7 @@ func whatIsWrongWith(x *Exchange) *obstacle {
 	switch err := x.JSONError(); {
 	case x.brokeMust != "":
 		return &obstacle{check: x.brokeMust}
-	case err != nil && x.Whole():
+	case err != nil && x.Whole() && x.Status() != 0 && x.MediaType() != "text/event-stream":
 		return &obstacle{reason: "the answer to " + x.Label() + " could not be read: " + err.Error()}
 	}
 	return &obstacle{reason: "the answer to " + x.Label() + " could not be used"}
