@@ -16,8 +16,11 @@ func TestEachCheckIsDescribed(t *testing.T) {
 		g.Expect(check.ID).To(MatchRegexp(`^[a-z0-9-]+(\.[a-z0-9-]+)+$`))
 		g.Expect(earlier).NotTo(ContainElement(check.ID))
 		g.Expect([]string{check.Requirement, check.Reason}).To(HaveEach(HaveSuffix(".")), check.ID)
-		g.Expect(check.Source).To(MatchRegexp(`^MCP Standard Methods, .|^https://modelcontextprotocol.io/specification/[0-9-]+/.`), check.ID)
+		g.Expect(check.Source).To(MatchRegexp(`^MCP Standard Methods, .|^https://(modelcontextprotocol.io/specification/[0-9-]+|github.com/modelcontextprotocol)/.`), check.ID)
 		earlier = append(earlier, check.ID)
+		if check.Protocol == reports.Context && check.Profile == "core" {
+			g.Expect(check.Allow).To(BeEmpty(), "a run that only reads has to be able to earn core: "+check.ID)
+		}
 	}
 }
 

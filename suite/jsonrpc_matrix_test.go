@@ -148,7 +148,7 @@ func TestJSONRPCMatrix(t *testing.T) {
 	}
 	// Without -all-stdio, stdio gets its own faults, and those for which its one shared channel matters most.
 	sharedChannel := []string{"rpc-answers-twice", "rpc-answers-notifications", "rpc-server-ping", "rpc-no-batches", "rpc-stateless-only", "rpc-handshake-only"}
-	for _, fault := range slices.Backward(rpcFaults()) {
+	for _, fault := range slices.Backward(inMatrix(rpcFaults())) {
 		anyTransport := !strings.HasPrefix(fault.Theme, rpcHTTPTheme) && !strings.HasPrefix(fault.Theme, rpcAuthTheme)
 		if fault.Theme == rpcStdioTheme || slices.Contains(sharedChannel, fault.Name) || anyTransport && *rpcAllStdio {
 			run(fault, "stdio", func(t *testing.T) suite.Config { return rpcOverStdio(t, fault.Name) })

@@ -2,6 +2,7 @@ package suite_test
 
 import (
 	"net/http"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +15,19 @@ import (
 	"github.com/mcpconform/mcpconform/reports"
 	"github.com/mcpconform/mcpconform/suite"
 )
+
+// The matrices make much garbage on a small heap.
+func init() { debug.SetGCPercent(400) }
+
+// inMatrix is every fault, or with -short every eighth, which is enough for the race detector.
+func inMatrix(faults []mockserver.Fault) (chosen []mockserver.Fault) {
+	for i, fault := range faults {
+		if !testing.Short() || i%8 == 0 {
+			chosen = append(chosen, fault)
+		}
+	}
+	return chosen
+}
 
 func restFaults() []mockserver.Fault {
 	return slices.DeleteFunc(mockserver.Faults(), func(f mockserver.Fault) bool { return f.Protocol != string(reports.Control) })
@@ -40,7 +54,7 @@ func TestMatrix(t *testing.T) {
 	config := inMemory(t, referenceServer(t))
 	config.ImageSizes = tinyImages
 	clean := runSuite(t, config)
-	for _, fault := range restFaults() {
+	for _, fault := range inMatrix(restFaults()) {
 		t.Run(fault.Name, func(t *testing.T) {
 			t.Parallel()
 			synctest.Test(t, func(t *testing.T) { proveFault(t, fault, clean) })

@@ -28,7 +28,7 @@ func notificationChecks() []engine.Check {
 			"A notice that a resource has changed has its URI, and a stateless server tells of changes only in a subscription.",
 			"Clients reject a notice of another shape, and what comes with a stateless response MUST relate to its request.",
 			judgeNotices).With(page("server/resources#subscriptions")),
-		engine.All(onTheWire()).Must("context.messages.own-ids",
+		engine.All(onTheNewerWire()).Must("context.messages.own-ids",
 			"The server's requests each have a new id, its notifications have none, and if stateless it cancels only a subscription.",
 			"Each is a MUST: a client goes by the id to answer, and to stop its work.", judgeOwnIDs).With(page("basic#messages")),
 	}

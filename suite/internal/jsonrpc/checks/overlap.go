@@ -42,7 +42,7 @@ func overlapChecks() []engine.Check {
 		}
 		return nil
 	}).Alone().In(phaseHabits)
-	multiple := engine.About{Page: "basic/transports#multiple-connections", Until: lastHandshake}
+	multiple := engine.About{Profile: "tool-calls", Page: "basic/transports#multiple-connections", Until: lastHandshake}
 
 	return []engine.Check{
 		together.Must("context.clients.two-at-once", "Two clients that use the same request id at the same time each get their own answer.",

@@ -48,10 +48,19 @@ func (use toolUse) ownTask() []taskUse {
 }
 
 var (
-	taskUses = toolUses.Probes("tasks", engine.Tools, func(s *engine.Step, use toolUse) []taskUse {
+	// whereTasksRun keeps what stands in the way of tool calls from a server that has no tasks.
+	whereTasksRun = newestTools.Where(func(l *client.Listing) bool { return l.Conversation.RunsTasks() }, "the server declares no tasks").
+			Probes("tasks", engine.Tools, func(s *engine.Step, l *client.Listing) []toolUse {
+			if len(l.Conversation.Server.Plan.Tools) == 0 {
+				explainUncalled(s, l)
+			}
+			return toolUses.Results(s)
+		}).In(phaseTasks)
+
+	taskUses = whereTasksRun.Probes("tasks", engine.Tools, func(s *engine.Step, use toolUse) []taskUse {
 		s.NotApplicable(noTaskTool)
 		c := use.call.Conversation.For(s)
-		if !c.RunsTasks() || !c.Stateless() && taskSupport(use.tool) != "required" && taskSupport(use.tool) != "optional" {
+		if !c.Stateless() && taskSupport(use.tool) != "required" && taskSupport(use.tool) != "optional" {
 			return nil
 		}
 		if !slices.ContainsFunc(use.tasks, use.hasUsersInput) {
