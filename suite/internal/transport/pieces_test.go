@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"errors"
 	"io"
 	"math/rand/v2"
 	"slices"
@@ -17,10 +18,10 @@ func TestABodyInPiecesIsWholeAndIsCutWhereAsked(t *testing.T) {
 			cuts := slices.Compact(slices.Sorted(slices.Values([]int{1 + random.IntN(19), 1 + random.IntN(19)})))
 			var read []byte
 			var ends []int
-			for pieces, err := InPieces(body, cuts), error(nil); err != io.EOF; ends = append(ends, len(read)) {
-				block, n := make([]byte, 1+random.IntN(30)), 0
-				n, err = pieces.Read(block)
-				read = append(read, block[:n]...)
+			for pieces, ended := InPieces(body, cuts), false; !ended; ends = append(ends, len(read)) {
+				block := make([]byte, 1+random.IntN(30))
+				n, err := pieces.Read(block)
+				read, ended = append(read, block[:n]...), errors.Is(err, io.EOF)
 			}
 			g.Expect(read).To(Equal(body))
 			g.Expect(ends).To(ContainElements(cuts))

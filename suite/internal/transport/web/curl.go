@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/net/http/httpguts"
@@ -139,6 +140,10 @@ func inOctal(data []byte) string {
 
 // Quote makes text one shell word on one line, with no character that a terminal acts on.
 func Quote(text string) string {
+	if before, unit, times := repetition(text); times > 1 {
+		after := text[len(before)+times*len(unit):]
+		return fmt.Sprintf(`%s"$(yes %s | head -n %d | tr -d '\n')"%s`, Quote(before), Quote(unit), times, Quote(after))
+	}
 	if utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
 		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 	}
@@ -151,4 +156,24 @@ func Quote(text string) string {
 		}
 	}
 	return string(quoted) + "'"
+}
+
+// repetition finds the padding in the middle of a long text, which a command need not spell out.
+func repetition(text string) (before, unit string, times int) {
+	const long, sample = 4 << 10, 256
+	if len(text) < long {
+		return "", "", 0
+	}
+	start := len(text) / 2
+	period := 1 + strings.Index(text[start+1:], text[start:start+sample])
+	for period > 0 && start > 0 && text[start-1] == text[start-1+period] {
+		start--
+	}
+	// An option of yes, or half a character, cannot begin it.
+	start += max(0, strings.IndexFunc(text[start:], unicode.IsLetter))
+	unit = text[start:min(start+period, len(text))]
+	for unit != "" && !strings.Contains(unit, "\n") && strings.HasPrefix(text[start+times*period:], unit) {
+		times++
+	}
+	return text[:start], unit, times
 }

@@ -92,3 +92,16 @@ func FuzzNewTarget(f *testing.F) {
 		}
 	})
 }
+
+func TestPaddingIsQuotedBrieflyAndComesOutWhole(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("there is no sh")
+	}
+	g, random := NewWithT(t), rand.New(rand.NewPCG(9, 10))
+	for _, unit := range []string{"padding ", "x", `-東京 café, it's "open" \n`} {
+		text := `{"a":"` + strings.Repeat(unit, 5000+random.IntN(99)) + `","b":1}`
+		quoted := Quote(text)
+		g.Expect(len(quoted)).To(BeNumerically("<", 300))
+		g.Expect(exec.Command("sh", "-c", "printf %s "+quoted).Output()).To(BeEquivalentTo(text))
+	}
+}
