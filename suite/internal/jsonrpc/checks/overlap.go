@@ -42,7 +42,6 @@ func overlapChecks() []engine.Check {
 		}
 		return nil
 	}).Alone().In(phaseHabits)
-	multiple := engine.About{Profile: "tool-calls", Page: "basic/transports#multiple-connections", Until: lastHandshake}
 
 	return []engine.Check{
 		together.Must("context.clients.two-at-once", "Two clients that use the same request id at the same time each get their own answer.",
@@ -59,14 +58,17 @@ func overlapChecks() []engine.Check {
 				g.Expect(r.stream).To(Have("stream", Words("the response to the request "+r.other.Outgoing.ID()),
 					Provided(r.stream.AnswerTo(r.other.Outgoing).Value == nil, "only the messages of the stream that was resumed")))
 			}).With(engine.About{Page: "basic/transports#resumability-and-redelivery", Until: lastHandshake}),
-		toolUses.Where(func(use toolUse) bool { return use.meanwhile != nil && isStream(use.meanwhile) }, "no GET stream was open during a tool's call").
-			Must("context.http.one-stream", "While a tool runs, its response and its progress do not also come on the GET stream.",
-				"The server MUST send each message on only one stream, and MUST NOT send a response on that one.",
-				func(g *engine.G, use toolUse) {
-					repeated := len(use.call.Notifications(methodProgress)) > 0 && len(use.meanwhile.Notifications(methodProgress)) > 0
-					g.Expect(use.meanwhile).To(respond("no response, and no progress that the call's own stream has", func(c *call) bool { return !c.Answered() && !repeated }))
-				}).After(getCheck).With(multiple),
 	}
+}
+
+func oneStreamCheck() engine.Check {
+	return toolUses.Where(func(use toolUse) bool { return use.meanwhile != nil && isStream(use.meanwhile) }, "no GET stream was open during a tool's call").
+		Must("context.http.one-stream", "While a tool runs, its response and its progress do not also come on the GET stream.",
+			"The server MUST send each message on only one stream, and MUST NOT send a response on that one.",
+			func(g *engine.G, use toolUse) {
+				repeated := len(use.call.Notifications(methodProgress)) > 0 && len(use.meanwhile.Notifications(methodProgress)) > 0
+				g.Expect(use.meanwhile).To(respond("no response, and no progress that the call's own stream has", func(c *call) bool { return !c.Answered() && !repeated }))
+			}).After(getCheck).With(engine.About{Page: "basic/transports#multiple-connections", Until: lastHandshake})
 }
 
 // askAtOnce has two new clients ask different things under the same ids. It asks nothing of a server that cannot hold both.

@@ -60,7 +60,7 @@ var Protocol = sync.OnceValue(func() *engine.Protocol {
 		section("Clients", "core", habitChecks(), capableChecks(), overlapChecks()),
 		section("Authorization", "authorization", authorizationChecks()),
 		section("Tools", "tools", toolChecks()),
-		section("Tools", "tool-calls", toolCallChecks()),
+		section("Tools", "tool-calls", toolCallChecks(), one(oneStreamCheck())),
 		section("Resources", "resources", resourceChecks()),
 		section("Prompts", "prompts", promptChecks()),
 		section("Subscriptions", "subscriptions", subscriptionChecks()),
