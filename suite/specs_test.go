@@ -63,7 +63,7 @@ type countingServer struct {
 	*mockserver.Server
 	config childConfig
 	// after is called once the mock has handled a request.
-	after func(*http.Request)
+	after atomic.Pointer[func(*http.Request)]
 
 	mu       sync.Mutex
 	requests []string
@@ -73,13 +73,15 @@ func newCountingServer(t *testing.T, faults ...string) *countingServer {
 	mock, err := mockserver.New(mockserver.Options{Instant: true, Faults: faults})
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(mock.Close)
-	s := &countingServer{Server: mock, after: func(*http.Request) {}}
+	s := &countingServer{Server: mock}
 	listening := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		s.requests = append(s.requests, r.Method+" "+r.URL.Path)
 		s.mu.Unlock()
 		mock.ServeHTTP(w, r)
-		s.after(r)
+		if after := s.after.Load(); after != nil {
+			(*after)(r)
+		}
 	}))
 	t.Cleanup(listening.Close)
 	s.config = childConfig{URL: listening.URL, Allow: []string{"all"}}
@@ -250,7 +252,7 @@ func TestGinkgoPutsStateBackWhenItIsStopped(t *testing.T) {
 			var process atomic.Pointer[os.Process]
 			var once sync.Once
 			// The answer to the first change is held back until Ginkgo has stopped the run.
-			server.after = func(r *http.Request) {
+			server.after.Store(new(func(r *http.Request) {
 				if r.Method == http.MethodPost && !reflect.DeepEqual(stateOf(server), before) {
 					once.Do(func() {
 						if interrupt {
@@ -262,7 +264,7 @@ func TestGinkgoPutsStateBackWhenItIsStopped(t *testing.T) {
 						}
 					})
 				}
-			}
+			}))
 			g.Expect(child.Start()).To(Succeed())
 			process.Store(child.Process)
 			g.Expect(child.Wait()).NotTo(Succeed())
@@ -278,9 +280,9 @@ func TestTheConformancePackageChecksAURL(t *testing.T) {
 	output, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-o", binary, "./conformance").CombinedOutput()
 	g.Expect(err).NotTo(HaveOccurred(), "%s", output)
 	var anonymous atomic.Bool
-	server.after = func(r *http.Request) {
+	server.after.Store(new(func(r *http.Request) {
 		anonymous.CompareAndSwap(false, r.Header.Get("Authorization") != "Bearer a-long-secret" || r.Header.Get("X-Tenant") != "acme")
-	}
+	}))
 	t.Setenv("MCPCONFORM_TOKEN", "a-long-secret")
 	t.Setenv("MCPCONFORM_HEADER_X_TENANT", "acme")
 	output, err = server.child(t.Context(), binary, "-test.count=2", `-ginkgo.focus=\smodules\.`, "-url", server.config.URL, "-allow", "state").CombinedOutput()

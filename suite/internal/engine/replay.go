@@ -17,6 +17,8 @@ import (
 
 // recording is a report's exchanges, as a replay finds them.
 type recording struct {
+	// mu is for a probe that listens to a stream while it sends.
+	mu sync.Mutex
 	// queues holds the attempts that no probe has asked for yet.
 	queues   map[exchangeKey][]*Exchange
 	probes   map[string]bool
@@ -120,13 +122,15 @@ func (r *recording) redescribe(x *Exchange) {
 
 func (s *Session) recall(req *Request) *Exchange {
 	r, key := s.recorded, exchangeKey{req.Probe, req.Step, req.Subject}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	queue := r.queues[key]
 	final := slices.IndexFunc(queue, isFinal)
 	if final < 0 {
-		if cause := r.timeoutBehind(req); cause != nil {
+		if cause := cmp.Or(req.Lost, r.timeoutBehind(req)); cause != nil {
 			return s.NewExchange(req).InvalidateBy(cause)
 		}
-		return s.NewExchange(req).Invalidate(cmp.Or(s.stopped, "the report holds no evidence for it"))
+		return s.NewExchange(req).Invalidate(cmp.Or(s.Stopped(), "the report holds no evidence for it"))
 	}
 	for _, attempt := range queue[:final+1] {
 		attempt.asked = req

@@ -80,11 +80,10 @@ func (s *Session) Pause(d time.Duration) {
 
 func (s *Session) carry(req *Request) *Exchange {
 	switch {
-	// An earlier edition may have sent it before the loss.
-	case req.Lost != nil && (s.recorded == nil || len(s.recorded.queues[exchangeKey{req.Probe, req.Step, req.Subject}]) == 0):
-		return s.NewExchange(req).InvalidateBy(req.Lost)
 	case s.recorded != nil:
 		return s.recall(req)
+	case req.Lost != nil:
+		return s.NewExchange(req).InvalidateBy(req.Lost)
 	case s.options.DryRun && req.Effect != Read:
 		x := s.NewExchange(req)
 		x.planned = true
