@@ -81,7 +81,7 @@ type Request struct {
 	Watch func(body []byte, reply func(Request)) (enough bool)
 	// Listen ends the reading of an event stream after this long, without that being trouble.
 	Listen time.Duration
-	// Until ends an exchange when it is closed, without that being trouble.
+	// Until ends an exchange when it is closed, without that being trouble. Such a request is never repeated.
 	Until <-chan struct{}
 	// Settled, when set, has the request repeated for a short while until it returns true.
 	Settled func(*Exchange) bool

@@ -11,7 +11,7 @@ import (
 	"github.com/mcpconform/mcpconform/suite/internal/transport/web"
 )
 
-// visits is the gate through which a run reaches other origins than its target's.
+// visits is the only way by which a run reaches other origins than its target's.
 type visits struct {
 	target   *url.URL
 	next     http.RoundTripper

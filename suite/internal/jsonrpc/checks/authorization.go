@@ -19,16 +19,16 @@ const (
 	asksForNothing     = "the server did not ask for credentials"
 )
 
-// audienceTrial is one request made twice: with a token for another server, and with the user's own.
-type audienceTrial struct{ foreign, own *call }
+// audienceCalls is one request made twice: with a token for another server, and with the user's own.
+type audienceCalls struct{ foreign, own *call }
 
 func authorizationChecks() []engine.Check {
 	anonymous := target.Probes(probeAuthorization, engine.Read, askAnonymously).In(phaseAuthorization)
 	challenged := anonymous.Where(unauthorized, asksForNothing)
 	invalidToken := anonymous.Probes(probeAuthorization, engine.Read, askWithInvalidToken)
 	otherAudience := challenged.Where(func(c *call) bool { return c.Conversation.Server.Plan.OtherAudience }, "no token for another server was given").
-		Probe(probeAuthorization, engine.Read, func(s *engine.Step, c *call) audienceTrial {
-			return audienceTrial{
+		Probe(probeAuthorization, engine.Read, func(s *engine.Step, c *call) audienceCalls {
+			return audienceCalls{
 				askAgain(s, c, engine.OtherAudience, request{Step: "a token for another server"}),
 				askAgain(s, c, engine.UsersCredentials, request{Step: "the user's token"}),
 			}
@@ -82,7 +82,7 @@ func askAnonymously(s *engine.Step, server *client.Server) []*call {
 		s.NotApplicable(asksForNothing)
 		return nil
 	}
-	last := stranger(s, server, engine.NoCredentials, request{Step: "no credentials"}, s.Sends(2))
+	last := askAsNewClient(s, server, engine.NoCredentials, request{Step: "no credentials"}, s.Sends(2))
 	if !last.Denied() {
 		last = last.Conversation.Opening
 	}
@@ -111,12 +111,12 @@ func askWithInvalidToken(s *engine.Step, anonymous *call) []*call {
 
 // askAgain goes as far as an anonymous client got, with other credentials.
 func askAgain(s *engine.Step, anonymous *call, credentials engine.Credentials, opening request) *call {
-	return stranger(s, anonymous.Conversation.Server, credentials, opening, anonymous != anonymous.Conversation.Opening)
+	return askAsNewClient(s, anonymous.Conversation.Server, credentials, opening, anonymous != anonymous.Conversation.Opening)
 }
 
-// stranger holds a short conversation of its own, and returns its last request. A server may
+// askAsNewClient holds a short conversation of its own, and returns its last request. A server may
 // let anyone shake hands, so with goOn a successful opening is followed by a list.
-func stranger(s *engine.Step, server *client.Server, credentials engine.Credentials, opening request, goOn bool) *call {
+func askAsNewClient(s *engine.Step, server *client.Server, credentials engine.Credentials, opening request, goOn bool) *call {
 	name, revision := "client with ", wire.LatestWithHandshake()
 	if !s.Sends(2) {
 		name = "stranger with " // as the first edition's reports have it
@@ -154,10 +154,10 @@ func lacksCredentials(c *call) bool {
 	}))
 }
 
-func judgeAudience(g *engine.G, trial audienceTrial) {
-	if trial.foreign.Denied() && !hasResult(trial.own) {
-		g.NotRun("a refusal proves nothing, since the same request with the user's credentials got " + trial.own.Outcome())
+func judgeAudience(g *engine.G, calls audienceCalls) {
+	if calls.foreign.Denied() && !hasResult(calls.own) {
+		g.NotRun("a refusal proves nothing, since the same request with the user's credentials got " + calls.own.Outcome())
 		return
 	}
-	g.Expect(trial.foreign).To(respond("a refusal with 401", (*call).Denied))
+	g.Expect(calls.foreign).To(respond("a refusal with 401", (*call).Denied))
 }

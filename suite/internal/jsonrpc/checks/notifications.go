@@ -75,9 +75,14 @@ func judgeOwnIDs(g *engine.G, calls []*call) {
 }
 
 func judgeProgressElsewhere(g *engine.G, c *call) {
-	for _, m := range c.Notifications(methodProgress) {
+	notifications := c.Notifications(methodProgress)
+	if len(notifications) == 0 {
+		return
+	}
+	calls := c.Conversation.Calls()
+	for _, m := range notifications {
 		token := m.Field("params", "progressToken")
-		active := slices.ContainsFunc(c.Conversation.Calls(), func(giver *call) bool {
+		active := slices.ContainsFunc(calls, func(giver *call) bool {
 			// Only one pipe shows what came after a response, and a task keeps its token.
 			over := c.Conversation.Shared() && giver != c && giver.Answered() && !giver.Interim() && giver.Result()["task"] == nil
 			return token != nil && progressTokenOf(giver) == client.IDKey(token) && !over

@@ -42,10 +42,15 @@ func (c *Client) Join(opening Request) bool {
 	if c.Open(opening).Result() == nil {
 		return false
 	}
-	if !c.Stateless() {
-		c.Initialized = c.Send(Request{Step: "initialized", Method: MethodInitialized, Notification: true, OutsideSession: opening.OutsideSession})
-	}
+	c.finishHandshake(opening.OutsideSession)
 	return true
+}
+
+// finishHandshake says that the client is initialized, in the revisions that have a handshake.
+func (c *Client) finishHandshake(outsideSession bool) {
+	if !c.Stateless() {
+		c.Initialized = c.Send(Request{Step: "initialized", Method: MethodInitialized, Notification: true, OutsideSession: outsideSession})
+	}
 }
 
 // SendAll makes requests at once, or in turn where they share one pipe.

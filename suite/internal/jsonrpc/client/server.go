@@ -131,10 +131,8 @@ func (v *Server) Converse(s *engine.Step, use func(*Conversation)) {
 	}
 	hold := func(c *Client) {
 		defer c.Close()
-		if c.Judged && !c.Stateless() {
-			c.Initialized = c.Send(Request{Step: "initialized", Method: MethodInitialized, Notification: true})
-		}
 		if c.Judged {
+			c.finishHandshake(false)
 			use(c.Conversation)
 		}
 	}

@@ -79,8 +79,6 @@ func (c *Client) WhileListening(method string, calls func()) (stream *Call) {
 		defer opened()
 		stream = c.exchange(Request{
 			Step: "listen meanwhile", Method: method, Verb: http.MethodGet, Body: []byte{}, OutsideSession: true, until: done, opened: opened,
-			// The server may not have seen an earlier stream close yet.
-			Settled: func(x *engine.Exchange) bool { return x.Status() != http.StatusConflict },
 		})
 	})
 	select {
